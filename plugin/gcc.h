@@ -18,6 +18,7 @@
 
 extern "C" {
 #include "base/text.h"
+#include "object/names.h"
 #include "object/region.h"
 }
 

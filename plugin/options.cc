@@ -1,6 +1,5 @@
 extern "C" {
 #include "gate/gate.h"
-#include "object/names.h"
 }
 
 #include "options.h"

@@ -24,8 +24,7 @@ static void run(const McaDecoder *decoder, McaBytes code, unsigned vector_bits,
       forget_all(machine);
     else
       mca_machine_run(machine, &instruction, 0);
-    code = (McaBytes){code.address + instruction.length, code.data + instruction.length,
-                      code.size - instruction.length};
+    code = mca_bytes_after(code, instruction.length);
   }
 }
 

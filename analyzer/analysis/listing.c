@@ -63,8 +63,7 @@ bool mca_decode_code(const McaCode *code, const McaCore *core, McaDecoders *deco
         return refuse_bytes(rest, decoder->isa, error);
       top = follow_stack(instruction, top);
       override_latency(code, instruction);
-      rest = (McaBytes){rest.address + instruction->length, rest.data + instruction->length,
-                        rest.size - instruction->length};
+      rest = mca_bytes_after(rest, instruction->length);
     }
   }
   if (!list.count)

@@ -6,12 +6,12 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "base/seconds.h"
 
 enum { MAX_CAPTURE = 256 << 20, READ_SIZE = 1 << 16, QUOTED_ERRORS = 700 };
 
@@ -48,12 +48,6 @@ const char *mca_scratch_file(const void *data, size_t size, McaArena *arena, Mca
   return mca_format(arena, "/proc/self/fd/%d", *descriptor);
 }
 
-static int64_t milliseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static bool open_capture(Capture *capture, McaArena *arena) {
   if (pipe2(capture->ends, O_CLOEXEC) != 0)
     return false;
@@ -88,7 +82,7 @@ static int spawn(const McaProcess *process, const Capture *captures, pid_t *chil
 // Collects the output until the child ends. Returns why it had to be killed, or NULL.
 static const char *await(pid_t child, unsigned seconds, Capture *captures, McaArena *arena,
                          int *status) {
-  int64_t deadline = milliseconds() + (int64_t)seconds * 1000;
+  double deadline = mca_seconds_now() + seconds;
   const char *verdict = NULL;
   for (int pause = 0; !verdict;) {
     struct pollfd watched[] = {{captures[0].ends[0], POLLIN, 0}, {captures[1].ends[0], POLLIN, 0}};
@@ -101,7 +95,7 @@ static const char *await(pid_t child, unsigned seconds, Capture *captures, McaAr
     for (size_t i = 0; i < MCA_COUNT(watched); i++)
       if (watched[i].revents)
         read_some(&captures[i], arena);
-    if (seconds && milliseconds() >= deadline)
+    if (seconds && mca_seconds_now() >= deadline)
       verdict = mca_format(arena, "did not finish within %u s", seconds);
     if (captures[0].text.count + captures[1].text.count > MAX_CAPTURE)
       verdict = "printed more than the limit of 256 MiB";

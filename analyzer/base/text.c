@@ -8,6 +8,10 @@
 
 static const char blanks[] = " \t\f\v";
 
+static void close_file(void *file) { fclose(file); }
+
+void mca_close_with(McaArena *arena, FILE *file) { mca_arena_defer(arena, close_file, file); }
+
 static char *refuse_line(McaLineReader *reader, const char *cause, McaError *error) {
   reader->failed = true;
   mca_fail(error, "%s:%zu: %s", reader->name, reader->number + 1, cause);

@@ -21,6 +21,9 @@ typedef struct McaLineReader {
   size_t capacity;
 } McaLineReader;
 
+// Closes `file` when `arena` is reset or freed.
+void mca_close_with(McaArena *arena, FILE *file);
+
 // The next line, without a byte-order mark, its ending or the blanks around it; it holds until the
 // next call. NULL at the end, and with `failed` set on a read error, a NUL or an overlong line.
 char *mca_read_line(McaLineReader *reader, McaError *error);
@@ -30,6 +33,8 @@ bool mca_parse_hex(const char *text, McaArena *arena, uint8_t **bytes, size_t *s
                    McaError *error);
 // The whole of `text` as a finite number with a decimal point, whatever the locale.
 bool mca_parse_number(const char *text, double *value);
+static inline const char *mca_or_empty(const char *text) { return text ? text : ""; }
+
 // `text` as valid UTF-8 that is safe on a terminal: control characters and stray bytes as \xNN.
 const char *mca_printable(McaArena *arena, const char *text);
 

@@ -172,7 +172,7 @@ static bool decode_body(const McaHost *host, McaBytes code, McaShape shape, McaA
     if (body->count == MCA_MAX_TIMED_INSTRUCTIONS)
       return mca_fail(error, "it has more than %d instructions", MCA_MAX_TIMED_INSTRUCTIONS);
     McaInstruction *instruction = MCA_PUSH(arena, body);
-    McaBytes rest = {code.address + at, code.data + at, code.size - at};
+    McaBytes rest = mca_bytes_after(code, at);
     if (!decoder->isa->decode(decoder->state, rest, 0, instruction))
       return mca_fail(error, "the bytes at offset %zu are no instruction", at);
     McaFlow flow = instruction->flow;
@@ -184,8 +184,7 @@ static bool decode_body(const McaHost *host, McaBytes code, McaShape shape, McaA
   if (!body->count)
     return mca_fail(error, "there is no code");
   McaFlow last = body->items[body->count - 1].flow;
-  if (shape == MCA_SHAPE_LOOP &&
-      ((last.kind != MCA_FLOW_BRANCH && last.kind != MCA_FLOW_JUMP) || last.target != code.address))
+  if (shape == MCA_SHAPE_LOOP && (!mca_flow_jumps(last) || last.target != code.address))
     return mca_fail(error, "it does not end in a branch back to its start; straight-line code "
                            "needs --mode=unrolled");
   return true;
@@ -194,7 +193,7 @@ static bool decode_body(const McaHost *host, McaBytes code, McaShape shape, McaA
 static const char *caveat_of(const Body *body, McaShape shape) {
   for (size_t i = 0; i < body->count - (shape == MCA_SHAPE_LOOP); i++) {
     const McaInstruction *instruction = &body->items[i];
-    if (instruction->flow.kind == MCA_FLOW_BRANCH || instruction->flow.kind == MCA_FLOW_JUMP)
+    if (mca_flow_jumps(instruction->flow))
       return "its inner branches were pointed at the next instruction, and may have been taken";
     if (instruction->operation == MCA_OP_DIVIDE && !(instruction->traits & MCA_TRAIT_FLOAT))
       return "an integer division's time depends on its operands, which were small";

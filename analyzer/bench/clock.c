@@ -16,12 +16,6 @@ static const double nop_tolerance = 0.04;
 // What the cores of the last ten years manage alone: four instructions and a taken branch a cycle.
 static const double slowest_idle_nop = 0.27, slowest_idle_loop = 1.08;
 
-double mca_seconds_now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 void mca_clock_nap(void) { nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL); }
 
 void mca_insert_sorted(double *values, unsigned count, double value) {

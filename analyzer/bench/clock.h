@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/seconds.h"
 #include "bench/counter.h"
 
 // Runs something `repeats` times, at least once.
@@ -75,8 +76,6 @@ const char *mca_clock_name(const McaClock *clock);
 bool mca_clock_throttles(const McaClock *clock);
 // Watches the idle core until that is known either way; false if `deadline` came first.
 bool mca_clock_watch(McaClock *clock, double deadline);
-// From an arbitrary start.
-double mca_seconds_now(void);
 
 // One visit of a few milliseconds, in this process and without system calls. A repeat should take
 // well under a millisecond, or interrupts will be in every sample. False when the host was too

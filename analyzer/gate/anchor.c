@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "analysis/analysis.h"
+#include "base/sorted.h"
 #include "gate/entry.h"
 
 enum {
@@ -156,7 +157,7 @@ static void keep_facts(McaCode *code, const McaListing *listing, MentionList *me
 
 static int by_address(const void *left, const void *right) {
   const Mention *a = *(Mention *const *)left, *b = *(Mention *const *)right;
-  return a->address != b->address ? (a->address > b->address ? 1 : -1) : (a > b) - (a < b);
+  return a->address != b->address ? MCA_ORDER(a->address, b->address) : MCA_ORDER(a, b);
 }
 
 static void form_clusters(MentionList *mentions, McaArena *scratch) {

@@ -323,8 +323,6 @@ static const McaBaseline *load_older_build(const char *path, McaArena *arena, Mc
   return NULL;
 }
 
-static void close_file(void *file) { fclose(file); }
-
 const McaBaseline *mca_baseline_load(const char *path, McaArena *arena, McaError *error) {
   FILE *file = fopen(path, "re");
   if (!file) {
@@ -332,7 +330,7 @@ const McaBaseline *mca_baseline_load(const char *path, McaArena *arena, McaError
              errno == ENOENT ? "; record one with 'mca baseline'" : "");
     return NULL;
   }
-  mca_arena_defer(arena, close_file, file);
+  mca_close_with(arena, file);
   // The first byte of ELF's and of an archive's signature; no more, since the file may be a pipe.
   int first = ungetc(getc(file), file);
   return first == 0x7f || first == '!' ? load_older_build(path, arena, error)

@@ -108,7 +108,7 @@ static void write_run(Writer *writer, const McaDecoder *decoder, McaBytes run) {
       fprintf(writer->out, "%*s # %s", padding > 0 ? padding : 0, "", text);
     }
     fputc('\n', writer->out);
-    run = (McaBytes){run.address + length, run.data + length, run.size - length};
+    run = mca_bytes_after(run, length);
   }
 }
 

@@ -1,11 +1,9 @@
 #include "gate/entry.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
-
-static const char *or_empty(const char *text) { return text ? text : ""; }
+#include "base/sorted.h"
+#include "base/text.h"
 
 // The same file is spelt from the build folder by one build system and from the root by another.
 static const char *plain_path(const char *path, McaArena *arena) {
@@ -34,8 +32,8 @@ size_t mca_shared_components(const char *left, const char *right) {
 static int compare_source(const McaEntry *left, const McaEntry *right) {
   int order = strcmp(left->file, right->file);
   order = order ? order : strcmp(left->function, right->function);
-  order = order ? order : COMPARE(left->order, right->order);
-  return order ? order : strcmp(or_empty(left->name), or_empty(right->name));
+  order = order ? order : MCA_ORDER(left->order, right->order);
+  return order ? order : strcmp(mca_or_empty(left->name), mca_or_empty(right->name));
 }
 
 bool mca_same_source_loop(const McaEntry *left, const McaEntry *right) {
@@ -44,23 +42,23 @@ bool mca_same_source_loop(const McaEntry *left, const McaEntry *right) {
 
 static int compare_runs(const McaCode *left, const McaCode *right) {
   // Code before none, which lets a copy with code stand for its loop.
-  int order = COMPARE(right->path_count, left->path_count);
+  int order = MCA_ORDER(right->path_count, left->path_count);
   for (size_t i = 0; !order && i < left->path_count; i++) {
     McaBytes a = left->path[i], b = right->path[i];
-    order = COMPARE(a.address, b.address);
-    order = order ? order : COMPARE(a.size, b.size);
+    order = MCA_ORDER(a.address, b.address);
+    order = order ? order : MCA_ORDER(a.size, b.size);
     order = order || !a.size ? order : memcmp(a.data, b.data, a.size);
   }
   return order;
 }
 
 static int compare_facts(const McaCode *left, const McaCode *right) {
-  int order = COMPARE(left->fact_count, right->fact_count);
+  int order = MCA_ORDER(left->fact_count, right->fact_count);
   for (size_t i = 0; !order && i < left->fact_count; i++) {
     McaEntryFact a = left->facts[i], b = right->facts[i];
-    order = COMPARE(a.reg, b.reg);
-    order = order ? order : COMPARE(a.origin, b.origin);
-    order = order ? order : COMPARE(a.offset, b.offset);
+    order = MCA_ORDER(a.reg, b.reg);
+    order = order ? order : MCA_ORDER(a.origin, b.origin);
+    order = order ? order : MCA_ORDER(a.offset, b.offset);
   }
   return order;
 }
@@ -68,10 +66,10 @@ static int compare_facts(const McaCode *left, const McaCode *right) {
 static int compare_code(const McaEntry *left, const McaEntry *right) {
   int order = compare_runs(&left->code, &right->code);
   order = order ? order : compare_facts(&left->code, &right->code);
-  order = order ? order : COMPARE(left->code.isa, right->code.isa);
-  order = order ? order : COMPARE(left->code.shape, right->code.shape);
-  order = order ? order : COMPARE(left->elements_scale, right->elements_scale);
-  return order ? order : COMPARE(left->elements, right->elements);
+  order = order ? order : MCA_ORDER(left->code.isa, right->code.isa);
+  order = order ? order : MCA_ORDER(left->code.shape, right->code.shape);
+  order = order ? order : MCA_ORDER(left->elements_scale, right->elements_scale);
+  return order ? order : MCA_ORDER(left->elements, right->elements);
 }
 
 bool mca_same_code(const McaEntry *left, const McaEntry *right) {
@@ -83,36 +81,33 @@ static int compare_content(const McaEntry *left, const McaEntry *right) {
   int order = compare_source(left, right);
   order = order ? order : strcmp(left->host, right->host);
   order = order ? order : compare_code(left, right);
-  order = order ? order : COMPARE(left->core_count, right->core_count);
+  order = order ? order : MCA_ORDER(left->core_count, right->core_count);
   for (size_t i = 0; !order && i < left->core_count; i++)
     order = strcmp(left->cores[i], right->cores[i]);
   if (!order && left->region && right->region)
-    order = COMPARE(left->region->budget, right->region->budget);
+    order = MCA_ORDER(left->region->budget, right->region->budget);
   return order;
 }
 
 static int compare_entries(const void *left, const void *right) {
   const McaEntry *a = left, *b = right;
   int order = compare_content(a, b);
-  return order ? order : COMPARE(a->position, b->position);
+  return order ? order : MCA_ORDER(a->position, b->position);
 }
 
-void mca_sort_entries(McaEntryList *entries) {
-  if (entries->count)
-    qsort(entries->items, entries->count, sizeof(McaEntry), compare_entries);
-}
+void mca_sort_entries(McaEntryList *entries) { MCA_SORT(entries, compare_entries); }
 
 static McaEntry entry_of(const McaRegion *region, McaDecoders *decoders, McaArena *arena) {
-  const char *symbol = or_empty(region->symbol);
+  const char *symbol = mca_or_empty(region->symbol);
   // GCC names clones f.constprop.0, f.isra.0, f.lto_priv.0 and so on.
   const char *host = mca_strndup(arena, symbol, *symbol ? 1 + strcspn(symbol + 1, ".") : 0);
   const char *function = region->source_function ? region->source_function : region->function;
   McaEntry entry = {
-      .file = plain_path(or_empty(region->location.file), arena),
+      .file = plain_path(mca_or_empty(region->location.file), arena),
       .function = function && strcmp(function, symbol) != 0 ? function : host,
       .name = region->name && *region->name ? region->name : NULL,
       .order = region->ordinal,
-      .host = *host ? host : or_empty(function),
+      .host = *host ? host : mca_or_empty(function),
       .region = region,
   };
   if ((region->role == MCA_ROLE_MAIN || region->role == MCA_ROLE_REGION) &&
@@ -146,9 +141,9 @@ McaEntryList mca_gate_entries(const McaRegionList *regions, McaArena *arena) {
     // Manual markers have no ordinal: they count in the order of the code.
     const McaEntry *previous = entries.count ? &entries.items[entries.count - 1] : NULL;
     if (!entry.order && entry.region->role == MCA_ROLE_REGION) {
-      bool follows = previous && !previous->region->ordinal &&
-                     !strcmp(previous->host, entry.host) &&
-                     !strcmp(or_empty(previous->region->object), or_empty(entry.region->object));
+      bool follows =
+          previous && !previous->region->ordinal && !strcmp(previous->host, entry.host) &&
+          !strcmp(mca_or_empty(previous->region->object), mca_or_empty(entry.region->object));
       entry.order = follows ? previous->order + 1 : 1;
     }
     *MCA_PUSH(arena, &entries) = entry;

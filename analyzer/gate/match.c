@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sorted.h"
 #include "gate/likeness.h"
 
 // Past so many possible pairs, things are paired in order instead of each being tried with each.
@@ -94,7 +95,7 @@ static GroupList split(Matcher *matcher, const Group *whole, Order *order) {
 
 static int stably(const void *left, const void *right, void *order) {
   int result = (*(Order **)order)(left, right);
-  return result ? result : (entry_at(left) > entry_at(right)) - (entry_at(left) < entry_at(right));
+  return result ? result : MCA_ORDER(entry_at(left), entry_at(right));
 }
 
 // Calls `descend` for each key that both sides have.
@@ -134,8 +135,7 @@ static int best_first(const void *left, const void *right) {
   const Candidate *a = left, *b = right;
   if (a->affinity != b->affinity)
     return a->affinity < b->affinity ? 1 : -1;
-  return a->after != b->after ? (a->after > b->after ? 1 : -1)
-                              : (a->before > b->before) - (a->before < b->before);
+  return a->after != b->after ? MCA_ORDER(a->after, b->after) : MCA_ORDER(a->before, b->before);
 }
 
 // Pairs the groups that are still single, never those of an affinity below 0.
@@ -151,8 +151,7 @@ static void pair_best(Matcher *matcher, GroupList old, GroupList new, Affinity *
         *MCA_PUSH(scratch, &candidates) = (Candidate){value, before, after};
     }
   }
-  if (candidates.count)
-    qsort(candidates.items, candidates.count, sizeof(Candidate), best_first);
+  MCA_SORT(&candidates, best_first);
   for (size_t i = 0; i < candidates.count; i++) {
     if (!candidates.items[i].before->partner && !candidates.items[i].after->partner)
       pair(candidates.items[i].before, candidates.items[i].after);

@@ -72,6 +72,11 @@ typedef struct McaFlow {
   bool indirect; // `target` is unknown
 } McaFlow;
 
+// With a condition or without.
+static inline bool mca_flow_jumps(McaFlow flow) {
+  return flow.kind == MCA_FLOW_BRANCH || flow.kind == MCA_FLOW_JUMP;
+}
+
 typedef enum McaOperation {
   MCA_OP_OTHER,
   MCA_OP_NOP,

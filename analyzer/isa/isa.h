@@ -25,6 +25,11 @@ typedef struct McaBytes {
   size_t size;
 } McaBytes;
 
+// What is left after the first `count`.
+static inline McaBytes mca_bytes_after(McaBytes bytes, size_t count) {
+  return (McaBytes){bytes.address + count, bytes.data + count, bytes.size - count};
+}
+
 typedef struct McaIsa {
   McaIsaId id;
   const char *name; // x86-64, aarch64, ppc64le, loongarch64

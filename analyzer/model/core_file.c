@@ -96,8 +96,6 @@ static bool read_lines(Reader *reader, FILE *stream, const char *name, const cha
   return mca_fail(error, "%s:%zu: %s", name, lines.number, error->message);
 }
 
-static void close_stream(void *stream) { fclose(stream); }
-
 static bool read_file(Reader *reader, const char *path, bool included, McaError *error) {
   if (++reader->files > MAX_FILES)
     return mca_fail(error, "%s: more files than the limit of %d; does one include itself?", path,
@@ -105,7 +103,7 @@ static bool read_file(Reader *reader, const char *path, bool included, McaError 
   FILE *stream = fopen(path, "re");
   if (!stream)
     return mca_fail(error, "cannot open '%s': %s", path, strerror(errno));
-  mca_arena_defer(reader->arena, close_stream, stream);
+  mca_close_with(reader->arena, stream);
   size_t rank = rank_of(basename(path));
   reader->parser.file = (McaFileState){
       .layer = rank < MCA_COUNT(leading_files) ? leading_files[rank].layer : MCA_LAYER_CORRECTED,

@@ -93,7 +93,7 @@ static bool parse_extensions(McaCoreParser *parser, char *value, McaError *error
   for (const char *name; (name = strsep(&value, " "));) {
     if (!check_name(name, MCA_MAX_FORM_NAME, error))
       return false;
-    if (parser->draft->extensions.values.count == MCA_MAX_EXTENSIONS)
+    if (mca_numbering_count(parser->draft->extensions) == MCA_MAX_EXTENSIONS)
       return mca_fail(error, "more extensions than the limit of %d", MCA_MAX_EXTENSIONS);
     mca_draft_add_extension(parser->draft, name);
   }

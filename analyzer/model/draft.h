@@ -2,15 +2,10 @@
 #ifndef MCA_MODEL_DRAFT_H
 #define MCA_MODEL_DRAFT_H
 
+#include "base/numbering.h"
 #include "model/table.h"
 
 enum { MCA_MAX_FORMS = 30000, MCA_MAX_EXTENSIONS = 1000 };
-
-// Byte strings numbered in the order in which they first came.
-typedef struct McaPool {
-  struct htab *index;
-  MCA_LIST(const void *) values;
-} McaPool;
 
 typedef struct McaDraftForm {
   const char *name;
@@ -20,16 +15,16 @@ typedef struct McaDraftForm {
 } McaDraftForm;
 
 // The forms of one mnemonic.
-typedef MCA_LIST(McaDraftForm *) McaFamily;
+typedef MCA_LIST(McaDraftForm *) McaDraftFamily;
 
 typedef struct McaDraft {
   McaArena *arena;
   McaCore core;
   McaPortGroup groups[MCA_MAX_GROUPS];
   unsigned group_count;
-  McaPool extensions, form_names, mnemonics, timings;
-  MCA_LIST(McaDraftForm *) forms; // numbered as `form_names`
-  MCA_LIST(McaFamily) families;   // numbered as `mnemonics`
+  McaNumbering *extensions, *form_names, *mnemonics, *timings;
+  MCA_LIST(McaDraftForm *) forms;    // numbered as `form_names`
+  MCA_LIST(McaDraftFamily) families; // numbered as `mnemonics`
 } McaDraft;
 
 McaDraft *mca_draft_new(McaArena *arena);
@@ -37,7 +32,7 @@ void mca_draft_inherit(McaDraft *draft, const McaCore *parent);
 void mca_draft_add_extension(McaDraft *draft, const char *name);
 // NULL if there is none.
 McaDraftForm *mca_draft_find_form(McaDraft *draft, const char *name, size_t length);
-const McaFamily *mca_draft_find_family(McaDraft *draft, const char *mnemonic, size_t length);
+const McaDraftFamily *mca_draft_find_family(McaDraft *draft, const char *mnemonic, size_t length);
 // The form of that name, made if need be.
 McaDraftForm *mca_draft_add_form(McaDraft *draft, const char *name);
 // A lasting copy, which equal timings share.

@@ -94,7 +94,7 @@ static bool make_special_case(Request *request, const McaDraftForm *plain, const
   return form;
 }
 
-static bool match_family(Request *request, const McaFamily *family, const FormParts *pattern) {
+static bool match_family(Request *request, const McaDraftFamily *family, const FormParts *pattern) {
   size_t special_length = strlen(pattern->special);
   // The family grows as special cases are made, so the loop comes to those too.
   for (size_t i = 0; i < family->count; i++) {
@@ -125,11 +125,11 @@ static bool select_plain(Request *request, const char *text) {
   }
   FormParts pattern = split_form(text);
   if (strcspn(text, "*?") >= pattern.mnemonic.length) {
-    const McaFamily *family = mca_draft_find_family(draft, text, pattern.mnemonic.length);
+    const McaDraftFamily *family = mca_draft_find_family(draft, text, pattern.mnemonic.length);
     return !family || match_family(request, family, &pattern);
   }
   for (size_t i = 0; i < draft->families.count; i++) {
-    const char *mnemonic = draft->mnemonics.values.items[i];
+    const char *mnemonic = mca_numbered_key(draft->mnemonics, i);
     if (matches_glob(pattern.mnemonic, (Text){mnemonic, strlen(mnemonic)}) &&
         !match_family(request, &draft->families.items[i], &pattern))
       return false;

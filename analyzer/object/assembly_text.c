@@ -147,8 +147,6 @@ static void prepare_line(Preparer *preparer, char *line) {
   emit(preparer, "\n");
 }
 
-static void close_file(void *file) { fclose(file); }
-
 bool mca_prepare_assembly(const McaInput *input, McaAssemblyStyle style, McaArena *arena,
                           McaAssemblyText *prepared, McaError *error) {
   *prepared = (McaAssemblyText){0};
@@ -157,7 +155,7 @@ bool mca_prepare_assembly(const McaInput *input, McaAssemblyStyle style, McaAren
       .file = fmemopen(input->data, input->size, "r"), .name = input->name, .arena = arena};
   if (!reader.file)
     return mca_fail(error, "%s: out of memory", input->name);
-  mca_arena_defer(arena, close_file, reader.file);
+  mca_close_with(arena, reader.file);
   for (char *line; input->size && (line = mca_read_line(&reader, error));)
     prepare_line(&preparer, line);
   *MCA_PUSH(arena, &preparer.text) = '\0';

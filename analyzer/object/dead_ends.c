@@ -3,8 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/sorted.h"
 #include "object/functions.h"
-#include "object/sorted.h"
 
 enum { UNKNOWN, RETURNS, NEVER_RETURNS };
 
@@ -118,11 +118,11 @@ static bool may_return(const McaProgram *program, const McaDecoder *decoder, Mca
   bool is_closed = false;
   for (size_t offset = 0, length; offset < code.size; offset += length) {
     McaFlow flow;
-    McaBytes rest = {code.address + offset, code.data + offset, code.size - offset};
+    McaBytes rest = mca_bytes_after(code, offset);
     length = decoder->isa->scan(decoder->state, rest, &flow);
     if (!length || flow.kind == MCA_FLOW_RETURN)
       return true;
-    bool jumps = flow.kind == MCA_FLOW_JUMP || flow.kind == MCA_FLOW_BRANCH;
+    bool jumps = mca_flow_jumps(flow);
     if (jumps && (flow.indirect ||
                   (flow.target - code.address >= code.size && !is_listed(program, flow.target))))
       return true;

@@ -7,8 +7,9 @@
 #include <elfutils/libdw.h>
 #include <string.h>
 
+#include "base/sorted.h"
 #include "object/elf_file.h"
-#include "object/sorted.h"
+#include "object/names.h"
 
 enum { MAX_NESTING = 200 };
 
@@ -61,7 +62,7 @@ static uint64_t telling_address(const McaCode *code, const McaDecoder *decoder) 
     for (size_t length; rest.size && (length = decoder->isa->scan(decoder->state, rest, &flow));) {
       if (flow.kind == MCA_FLOW_BRANCH)
         address = rest.address;
-      rest = (McaBytes){rest.address + length, rest.data + length, rest.size - length};
+      rest = mca_bytes_after(rest, length);
     }
   }
   return address;
@@ -98,10 +99,6 @@ static McaLocation line_location(Reader *reader, Dwarf_Line *line) {
   return file ? (McaLocation){file, (uint32_t)number, (uint32_t)column} : (McaLocation){0};
 }
 
-static int compare_lines(const void *left, const void *right) {
-  return MCA_ORDER(((const McaSourceLine *)left)->address, ((const McaSourceLine *)right)->address);
-}
-
 // Of several rows at one address, the last describes the instruction.
 static void read_lines(Reader *reader, McaRegion *region) {
   Dwarf_Lines *table;
@@ -128,7 +125,7 @@ static void read_lines(Reader *reader, McaRegion *region) {
             (McaSourceLine){address, line_location(reader, dwarf_onesrcline(table, row)), NULL};
     }
   }
-  MCA_SORT(&lines, compare_lines);
+  MCA_SORT(&lines, mca_compare_lines);
   region->lines = mca_copy(reader->arena, lines.items, lines.count * sizeof *lines.items);
   region->line_count = lines.count;
 }

@@ -1,6 +1,6 @@
 #include "object/flow_graph.h"
 
-#include "object/sorted.h"
+#include "base/sorted.h"
 
 // An instruction that is more than a step to the next one.
 typedef struct Transfer {
@@ -27,12 +27,9 @@ typedef struct Builder {
   bool may_loop;
 } Builder;
 
-static bool is_jump(McaFlow flow) {
-  return flow.kind == MCA_FLOW_BRANCH || flow.kind == MCA_FLOW_JUMP;
-}
-
 static bool stays_inside(const McaFlowGraph *graph, McaFlow flow) {
-  return is_jump(flow) && !flow.indirect && flow.target - graph->code.address < graph->code.size;
+  return mca_flow_jumps(flow) && !flow.indirect &&
+         flow.target - graph->code.address < graph->code.size;
 }
 
 // Bytes that are no instruction count as one that goes on, so that their loop is still found and
@@ -44,7 +41,7 @@ static void sweep(Builder *builder) {
   const McaSpan *span = builder->spans;
   size_t spans_left = builder->span_count;
   for (size_t offset = 0; offset < code.size;) {
-    McaBytes rest = {code.address + offset, code.data + offset, code.size - offset};
+    McaBytes rest = mca_bytes_after(code, offset);
     if (spans_left && span->address <= rest.address) {
       offset += span->end > rest.address ? span->end - rest.address : 0;
       span++;
@@ -58,8 +55,8 @@ static void sweep(Builder *builder) {
     if (!length || flow.kind == MCA_FLOW_NEXT)
       continue;
     *MCA_PUSH(graph->arena, &builder->transfers) = (Transfer){(uint32_t)offset, flow};
-    builder->may_loop |=
-        stays_inside(graph, flow) ? flow.target <= rest.address : is_jump(flow) && flow.indirect;
+    builder->may_loop |= stays_inside(graph, flow) ? flow.target <= rest.address
+                                                   : mca_flow_jumps(flow) && flow.indirect;
   }
 }
 
@@ -221,7 +218,6 @@ bool mca_next_instruction(const McaDecoder *decoder, McaBytes *rest, McaInstruct
   enum { ANY_VECTOR_BITS = 128 };
   if (!rest->size || !decoder->isa->decode(decoder->state, *rest, ANY_VECTOR_BITS, instruction))
     return false;
-  size_t length = instruction->length;
-  *rest = (McaBytes){rest->address + length, rest->data + length, rest->size - length};
+  *rest = mca_bytes_after(*rest, instruction->length);
   return true;
 }

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/sorted.h"
 #include "object/names.h"
-#include "object/sorted.h"
 
 typedef struct Start {
   uint64_t address, size;

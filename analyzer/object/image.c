@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/sorted.h"
 #include "object/elf_file.h"
-#include "object/sorted.h"
 
 enum {
   FIRST_ADDRESS = 0x10000,

@@ -4,8 +4,8 @@
 // address is itself loaded, but GCC puts the table right after the jump.
 #include <string.h>
 
+#include "base/sorted.h"
 #include "object/flow_graph.h"
-#include "object/sorted.h"
 
 enum { MAX_BLOCKS_BACK = 256, MAX_BLOCK_BYTES = 4096, MAX_ENTRIES = 4096, MAX_DEPTH = 3 };
 
@@ -97,7 +97,7 @@ static bool *instruction_starts(McaFlowGraph *graph) {
   bool *starts = graph->instruction_starts = MCA_NEW(graph->arena, bool, code.size);
   for (size_t offset = 0; offset < code.size;) {
     McaFlow flow;
-    McaBytes rest = {code.address + offset, code.data + offset, code.size - offset};
+    McaBytes rest = mca_bytes_after(code, offset);
     size_t length = graph->decoder->isa->scan(graph->decoder->state, rest, &flow);
     starts[offset] = length;
     offset += length ? length : graph->decoder->isa->instruction_alignment;

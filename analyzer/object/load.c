@@ -2,11 +2,11 @@
 
 #include <string.h>
 
+#include "base/sorted.h"
 #include "object/debug_info.h"
 #include "object/markers.h"
 #include "object/names.h"
 #include "object/records.h"
-#include "object/sorted.h"
 #include "object/unmarked.h"
 
 // An object, a program, or one member of an archive.

@@ -2,9 +2,9 @@
 // order in the file says little. A start that is reached again before any end marks a loop.
 #include <string.h>
 
+#include "base/sorted.h"
 #include "object/debug_info.h"
 #include "object/markers.h"
-#include "object/sorted.h"
 #include "object/unmarked.h"
 
 typedef struct Facts {

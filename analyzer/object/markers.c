@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/sorted.h"
 #include "object/debug_info.h"
-#include "object/sorted.h"
 
 typedef struct Pattern {
   McaIsaId isa;
@@ -72,7 +72,7 @@ static void find_in_function(const McaImage *image, const McaDecoder *decoder, M
       size = image->isa->scan(decoder->state, rest, &flow);
     if (!size)
       size = rest.size < image->isa->instruction_alignment ? 1 : image->isa->instruction_alignment;
-    rest = (McaBytes){rest.address + size, rest.data + size, rest.size - size};
+    rest = mca_bytes_after(rest, size);
   }
 }
 

@@ -2,7 +2,12 @@
 #ifndef MCA_OBJECT_NAMES_H
 #define MCA_OBJECT_NAMES_H
 
-#include "object/region.h"
+#include <stdbool.h>
+
+#include "base/arena.h"
+
+// A copy of `symbol` itself if it is no C++ name.
+const char *mca_demangle(McaArena *arena, const char *symbol);
 
 // Whether `glob` matches the symbol or its demangled name, with or without the parameters, template
 // arguments, scope, and the suffix of a clone.

@@ -57,7 +57,7 @@ static bool keep_block(Walk *walk, uint32_t block) {
     if (!length)
       return false;
     *MCA_PUSH(walk->arena, &instructions) = (McaBytes){rest.address, rest.data, length};
-    rest = (McaBytes){rest.address + length, rest.data + length, rest.size - length};
+    rest = mca_bytes_after(rest, length);
     if (flow.kind == MCA_FLOW_CALL || rest.size > MAX_BLOCK_BYTES) {
       instructions.count = 0;
       whole = false;
@@ -120,8 +120,7 @@ static bool keep_first_trip(Walk *walk, const McaCode *code, uint64_t entry) {
     uint64_t skipped = entry - run.address < run.size ? entry - run.address : 0;
     if (run.size > MAX_BLOCK_BYTES || walk->kept.count > MAX_INSTRUCTIONS)
       return false;
-    *MCA_PUSH(walk->arena, &walk->kept) =
-        (McaBytes){run.address + skipped, run.data + skipped, run.size - skipped};
+    *MCA_PUSH(walk->arena, &walk->kept) = mca_bytes_after(run, skipped);
     if (entry - run.address < run.size)
       return true;
   }

@@ -1,9 +1,12 @@
 #include "object/records.h"
 
-#include <libiberty/hashtab.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "base/numbering.h"
+#include "base/sorted.h"
+#include "base/text.h"
+#include "object/names.h"
 
 // After a fault every read gives zero, so that callers check once, at the end.
 typedef struct Reader {
@@ -113,11 +116,6 @@ static void read_inline_sites(Reader *reader, McaRegion *region) {
   region->inlined_at = sites;
 }
 
-static int by_address(const void *one, const void *other) {
-  uint64_t a = ((const McaSourceLine *)one)->address, b = ((const McaSourceLine *)other)->address;
-  return (a > b) - (a < b);
-}
-
 // False if the linker has dropped any of the code.
 static bool read_path(Reader *reader, McaRegion *region) {
   const McaRecordedCode *code = reader->code;
@@ -141,8 +139,7 @@ static bool read_path(Reader *reader, McaRegion *region) {
     if (size)
       live &= code->read(code->context, address, size, &path[region->code.path_count++]);
   }
-  if (lines.count)
-    qsort(lines.items, lines.count, sizeof *lines.items, by_address);
+  MCA_SORT(&lines, mca_compare_lines);
   region->lines = lines.items;
   region->line_count = lines.count;
   region->code.path = path;
@@ -238,8 +235,6 @@ bool mca_parse_records(McaBytes section, const McaRecordedCode *code, McaArena *
   return true;
 }
 
-static const char *or_empty(const char *text) { return text ? text : ""; }
-
 // A loop is the same when its source and its code are. One without code is told by its function.
 static const char *identity(const McaRegion *region, McaArena *arena) {
   const McaLocation *call = region->inline_depth
@@ -247,31 +242,20 @@ static const char *identity(const McaRegion *region, McaArena *arena) {
                                 : &region->location;
   bool has_code = region->code.path_count;
   return mca_format(arena, "%.999s:%u:%u %u %d %u:%u %llx %.999s %.999s",
-                    or_empty(region->location.file), region->location.line, region->location.column,
-                    region->ordinal, region->role, call->line, call->column,
-                    has_code ? (unsigned long long)region->code.path[0].address : 0,
-                    has_code ? "" : region->symbol, or_empty(region->source_function));
-}
-
-static int same_text(const void *one, const void *other) { return strcmp(one, other) == 0; }
-
-static void *allocate(void *arena, size_t count, size_t size) {
-  return mca_alloc(arena, count, size);
+                    mca_or_empty(region->location.file), region->location.line,
+                    region->location.column, region->ordinal, region->role, call->line,
+                    call->column, has_code ? (unsigned long long)region->code.path[0].address : 0,
+                    has_code ? "" : region->symbol, mca_or_empty(region->source_function));
 }
 
 // A header's lost loop is recorded by every file that includes it, and folding repeats records.
 static void drop_duplicates(McaRegionList *regions, size_t first, McaArena *arena) {
   McaArena *scratch = mca_arena_child(arena);
-  htab_t seen = htab_create_alloc_ex(2 * (regions->count - first), htab_hash_string, same_text,
-                                     NULL, scratch, allocate, NULL);
+  McaNumbering *seen = mca_numbering_new(scratch);
   size_t kept = first;
-  for (size_t i = first; i < regions->count; i++) {
-    const char *key = identity(&regions->items[i], scratch);
-    void **slot = htab_find_slot(seen, key, INSERT);
-    if (!*slot)
+  for (size_t i = first; i < regions->count; i++)
+    if (mca_number_of(seen, identity(&regions->items[i], scratch)) == kept - first)
       regions->items[kept++] = regions->items[i];
-    *slot = (void *)key;
-  }
   regions->count = kept;
   mca_arena_free(scratch);
 }

@@ -1,6 +1,6 @@
 #include "object/region.h"
 
-#include "object/sorted.h"
+#include "base/sorted.h"
 
 const char *mca_role_name(McaRole role) {
   static const char *const names[] = {
@@ -13,4 +13,8 @@ const char *mca_role_name(McaRole role) {
 const McaSourceLine *mca_region_line(const McaRegion *region, uint64_t address) {
   size_t after = MCA_FIRST_ABOVE(region->lines, region->line_count, address, address);
   return after && region->lines[after - 1].location.line ? &region->lines[after - 1] : NULL;
+}
+
+int mca_compare_lines(const void *left, const void *right) {
+  return MCA_ORDER(((const McaSourceLine *)left)->address, ((const McaSourceLine *)right)->address);
 }

@@ -76,8 +76,8 @@ typedef struct McaRegion {
 
 typedef MCA_LIST(McaRegion) McaRegionList;
 
-// A copy of `symbol` itself if it is no C++ name.
-const char *mca_demangle(McaArena *arena, const char *symbol);
+// By address, for qsort.
+int mca_compare_lines(const void *left, const void *right);
 
 // NULL if unknown.
 const McaSourceLine *mca_region_line(const McaRegion *region, uint64_t address);

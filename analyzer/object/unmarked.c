@@ -1,5 +1,6 @@
 #include "object/unmarked.h"
 
+#include "object/names.h"
 #include "object/workers.h"
 
 typedef struct Found {
@@ -30,11 +31,11 @@ McaRegion mca_listed_region(const McaImage *image, const McaDecoder *decoder, Mc
                             uint64_t earliest, McaArena *arena) {
   McaFlow last = {0};
   for (size_t offset = 0, length = 1; length && offset < code.size; offset += length) {
-    McaBytes rest = {code.address + offset, code.data + offset, code.size - offset};
+    McaBytes rest = mca_bytes_after(code, offset);
     length = decoder->isa->scan(decoder->state, rest, &last);
   }
-  bool is_loop = (last.kind == MCA_FLOW_BRANCH || last.kind == MCA_FLOW_JUMP) && !last.indirect &&
-                 last.target >= earliest && last.target <= code.address;
+  bool is_loop = mca_flow_jumps(last) && !last.indirect && last.target >= earliest &&
+                 last.target <= code.address;
   return (McaRegion){.role = MCA_ROLE_REGION,
                      .code = {.isa = image->isa->id,
                               .shape = is_loop ? MCA_SHAPE_LOOP : MCA_SHAPE_STRAIGHT,

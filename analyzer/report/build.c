@@ -2,10 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numbering.h"
+#include "base/sorted.h"
 #include "report/details.h"
 #include "report/diagnostics.h"
 #include "report/loop.h"
-#include "report/numbering.h"
 #include "report/peers/peers.h"
 #include "report/wording.h"
 
@@ -101,7 +102,7 @@ static int slowest_first(const void *left, const void *right) {
   double second = mca_in_headline_unit(b, b->cycles_per_iteration);
   if (first != second)
     return first > second ? -1 : 1;
-  return (a > b) - (a < b);
+  return MCA_ORDER(a, b);
 }
 
 static bool is_secondary(const McaRegion *region) {

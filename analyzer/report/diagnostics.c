@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "report/tally.h"
 #include "report/wording.h"
 
@@ -72,9 +73,9 @@ static Copies *find_copies(const McaReport *report, McaVerbosity verbosity, McaA
 const char *mca_family_key(const McaLoopReport *loop, McaArena *arena) {
   const McaRegion *region = loop->region;
   const char *place = mca_location_text(region->location, arena);
-  return mca_format(arena, "%u\n%s\n%s\n%s\n%s", region->instance,
-                    region->object ? region->object : "", region->symbol ? region->symbol : "",
-                    place ? place : "", loop->core ? loop->core->name : "");
+  return mca_format(arena, "%u\n%s\n%s\n%s\n%s", region->instance, mca_or_empty(region->object),
+                    mca_or_empty(region->symbol), mca_or_empty(place),
+                    loop->core ? loop->core->name : "");
 }
 
 // Unswitching and the like leave several main copies, of which any one may be the one that runs.

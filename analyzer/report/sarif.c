@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "base/numbering.h"
 #include "base/text.h"
 #include "report/annotations.h"
 #include "report/json.h"
-#include "report/numbering.h"
 #include "report/wording.h"
 
 static const char schema[] =

@@ -1,9 +1,9 @@
 // Several cores, or two builds, in one table.
 #include <string.h>
 
+#include "base/numbering.h"
 #include "report/details.h"
 #include "report/grid.h"
-#include "report/numbering.h"
 #include "report/render.h"
 #include "report/wording.h"
 

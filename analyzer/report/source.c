@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/sorted.h"
 #include "report/details.h"
 
 // Lines between two that have code are shown too, unless there are more than this many.
@@ -13,7 +14,7 @@ static int by_file_and_line(const void *left, const void *right) {
   const McaLocation *a = &((const McaSourceText *)left)->location;
   const McaLocation *b = &((const McaSourceText *)right)->location;
   int order = strcmp(a->file, b->file);
-  return order ? order : (a->line > b->line) - (a->line < b->line);
+  return order ? order : MCA_ORDER(a->line, b->line);
 }
 
 // An object may name any path, so devices and pipes, which could block or never end, are not read.

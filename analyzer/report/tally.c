@@ -1,7 +1,6 @@
 #include "report/tally.h"
 
-#include <stdlib.h>
-
+#include "base/sorted.h"
 #include "report/wording.h"
 
 void mca_tally(McaTally *tally, const char *label, size_t item, double weight) {
@@ -18,13 +17,10 @@ static int heaviest_first(const void *left, const void *right) {
   const McaTallyEntry *a = left, *b = right;
   if (a->weight != b->weight)
     return a->weight > b->weight ? -1 : 1;
-  return (a->first > b->first) - (a->first < b->first);
+  return MCA_ORDER(a->first, b->first);
 }
 
-void mca_tally_sort(McaTally *tally) {
-  if (tally->entries.count)
-    qsort(tally->entries.items, tally->entries.count, sizeof(McaTallyEntry), heaviest_first);
-}
+void mca_tally_sort(McaTally *tally) { MCA_SORT(&tally->entries, heaviest_first); }
 
 const char *mca_tally_text(const McaTally *tally, size_t most) {
   const char **labels = MCA_NEW(tally->arena, const char *, tally->entries.count);

@@ -2,7 +2,7 @@
 #ifndef MCA_REPORT_TALLY_H
 #define MCA_REPORT_TALLY_H
 
-#include "report/numbering.h"
+#include "base/numbering.h"
 
 typedef struct McaTallyEntry {
   const char *label;

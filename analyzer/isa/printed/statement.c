@@ -237,8 +237,7 @@ char *mca_statement_print(McaLlvm *llvm, const McaInstruction *instruction, McaA
     return mca_strdup(arena, "(bad)");
   McaFlow flow = instruction->flow;
   const char *last = strrchr(text, ' ');
-  bool has_target =
-      flow.kind == MCA_FLOW_BRANCH || flow.kind == MCA_FLOW_JUMP || flow.kind == MCA_FLOW_CALL;
+  bool has_target = mca_flow_jumps(flow) || flow.kind == MCA_FLOW_CALL;
   if (!has_target || flow.indirect || !last)
     return mca_strdup(arena, text);
   return mca_format(arena, "%.*s 0x%" PRIx64, (int)(last - text), text, flow.target);

@@ -1,8 +1,9 @@
 #include "isa/printed/sweep.h"
 
-#include <libiberty/hashtab.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/numbering.h"
 
 enum { RANDOM_WORDS = 200000, FIELD_MASK = 31 };
 
@@ -10,7 +11,7 @@ typedef struct Sweep {
   const McaDecoder *decoder;
   unsigned vector_bits;
   McaArena *arena;
-  htab_t by_form;
+  McaNumbering *forms; // numbered as `found`
   MCA_LIST(McaInstruction *) found;
   uint64_t random;
 } Sweep;
@@ -22,15 +23,9 @@ static uint64_t next_random(Sweep *sweep) {
   return sweep->random;
 }
 
-static hashval_t hash_form(const void *instruction) {
-  return htab_hash_string(((const McaInstruction *)instruction)->form);
-}
-
 static int compare_forms(const void *a, const void *b) {
   return strcmp(((const McaInstruction *)a)->form, ((const McaInstruction *)b)->form);
 }
-
-static int same_form(const void *a, const void *b) { return compare_forms(a, b) == 0; }
 
 // An example is the better, the more registers it tells apart. The stack pointer is a special case.
 static unsigned merit(const McaInstruction *instruction, McaRegister stack_pointer) {
@@ -57,12 +52,12 @@ static void try_words(Sweep *sweep, uint64_t words) {
   if (!isa->decode(sweep->decoder->state, (McaBytes){0, bytes, sizeof bytes}, sweep->vector_bits,
                    &decoded))
     return;
-  McaInstruction **known = (McaInstruction **)htab_find_slot(sweep->by_form, &decoded, INSERT);
-  if (!*known)
-    *MCA_PUSH(sweep->arena, &sweep->found) = *known =
-        mca_copy(sweep->arena, &decoded, sizeof decoded);
-  else if (merit(&decoded, isa->stack_pointer) > merit(*known, isa->stack_pointer))
-    **known = decoded;
+  size_t number = mca_number_of(sweep->forms, decoded.form);
+  if (number == sweep->found.count)
+    *MCA_PUSH(sweep->arena, &sweep->found) = mca_copy(sweep->arena, &decoded, sizeof decoded);
+  else if (merit(&decoded, isa->stack_pointer) >
+           merit(sweep->found.items[number], isa->stack_pointer))
+    *sweep->found.items[number] = decoded;
 }
 
 // Related forms differ in a bit or two. Aliases and special cases have a field that is all zeros,
@@ -141,7 +136,7 @@ static const uint64_t islands[MCA_ISA_COUNT][24] = {
 const McaInstruction *mca_sweep_forms(const McaDecoder *decoder, unsigned vector_bits,
                                       McaArena *arena, size_t *count) {
   Sweep sweep = {decoder, vector_bits, arena, .random = 0x9e3779b97f4a7c15};
-  sweep.by_form = htab_create(1 << 14, hash_form, same_form, NULL);
+  sweep.forms = mca_numbering_new(arena);
   for (size_t i = 0; i < MCA_COUNT(islands[0]); i++)
     try_words(&sweep, islands[decoder->isa->id][i]);
   // Reserved fields are zero, so words with few ones are the likelier to be instructions.
@@ -151,7 +146,6 @@ const McaInstruction *mca_sweep_forms(const McaDecoder *decoder, unsigned vector
   }
   for (size_t i = 0; i < sweep.found.count; i++)
     try_neighbours(&sweep, sweep.found.items[i]);
-  htab_delete(sweep.by_form);
 
   *count = sweep.found.count;
   McaInstruction *examples = MCA_NEW(arena, McaInstruction, *count);

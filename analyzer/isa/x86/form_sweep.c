@@ -1,8 +1,9 @@
 #include "isa/x86/form_sweep.h"
 
-#include <libiberty/hashtab.h>
+#include <limits.h>
 #include <string.h>
 
+#include "base/numbering.h"
 #include "isa/x86/form.h"
 
 typedef struct Best {
@@ -13,22 +14,9 @@ typedef struct Best {
 typedef struct Sweep {
   McaArena *arena;
   ZydisDecoder decoder;
-  htab_t by_form;
-  MCA_LIST(Best *) found;
+  McaNumbering *forms; // with their extensions, numbered as `found`
+  MCA_LIST(Best) found;
 } Sweep;
-
-static hashval_t hash_best(const void *best) {
-  return htab_hash_string(((const Best *)best)->example.form);
-}
-
-static int same_form(const void *left_best, const void *right_best) {
-  const McaFormExample *left = left_best, *right = right_best;
-  return strcmp(left->form, right->form) == 0 && strcmp(left->extension, right->extension) == 0;
-}
-
-static void *allocate(void *arena, size_t count, size_t size) {
-  return mca_alloc(arena, count, size);
-}
 
 // A repeated register may make an idiom, and the stack pointer or a high byte a special case.
 static unsigned count_flaws(const ZydisDecodedInstruction *decoded,
@@ -56,16 +44,19 @@ static void try_bytes(Sweep *sweep, const uint8_t *bytes) {
     return;
   McaInstruction named;
   mca_x86_name_form(&decoded, operands, &named);
-  Best candidate = {{named.form, named.extension, {0}, decoded.length},
-                    count_flaws(&decoded, operands)};
-  memcpy(candidate.example.bytes, bytes, decoded.length);
-  Best **slot = (Best **)htab_find_slot(sweep->by_form, &candidate, INSERT);
-  if (*slot && (*slot)->flaws <= candidate.flaws)
-    return;
-  candidate.example.form = mca_strdup(sweep->arena, named.form);
-  if (!*slot)
-    *MCA_PUSH(sweep->arena, &sweep->found) = *slot = MCA_NEW(sweep->arena, Best, 1);
-  **slot = candidate;
+  char key[2 * MCA_MAX_FORM_NAME];
+  stpcpy(stpcpy(key, named.form) + 1, named.extension);
+  size_t size = strlen(named.form) + 1 + strlen(named.extension);
+  size_t number = mca_number_of_bytes(sweep->forms, key, size);
+  unsigned flaws = count_flaws(&decoded, operands);
+  if (number == sweep->found.count)
+    MCA_PUSH(sweep->arena, &sweep->found)->flaws = UINT_MAX;
+  Best *best = &sweep->found.items[number];
+  if (flaws < best->flaws) {
+    *best = (Best){{mca_numbered_key(sweep->forms, number), named.extension, {0}, decoded.length},
+                   flaws};
+    memcpy(best->example.bytes, bytes, decoded.length);
+  }
 }
 
 // Every opcode after `lead`, with each value of the ModRM byte that can tell instructions apart.
@@ -135,8 +126,7 @@ static void sweep_evex(Sweep *sweep) {
 }
 
 const McaFormExample *mca_x86_sweep_forms(McaArena *arena, size_t *count) {
-  Sweep sweep = {.arena = arena};
-  sweep.by_form = htab_create_alloc_ex(32768, hash_best, same_form, NULL, arena, allocate, NULL);
+  Sweep sweep = {.arena = arena, .forms = mca_numbering_new(arena)};
   ZydisDecoderInit(&sweep.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
   sweep_legacy(&sweep);
   sweep_vex(&sweep);
@@ -144,6 +134,6 @@ const McaFormExample *mca_x86_sweep_forms(McaArena *arena, size_t *count) {
   *count = sweep.found.count;
   McaFormExample *examples = MCA_NEW(arena, McaFormExample, *count);
   for (size_t i = 0; i < *count; i++)
-    examples[i] = sweep.found.items[i]->example;
+    examples[i] = sweep.found.items[i].example;
   return examples;
 }

@@ -45,7 +45,7 @@ static const char *instruction_line(const McaListing *listing, size_t index,
                          ? x86_text(instruction, arena)
                          : listing->isa->print(decoder->state, instruction, MCA_SYNTAX_GNU, arena);
   McaFlow flow = instruction->flow;
-  bool jumps = flow.kind == MCA_FLOW_BRANCH || flow.kind == MCA_FLOW_JUMP;
+  bool jumps = mca_flow_jumps(flow);
   if (flow.indirect || (!jumps && flow.kind != MCA_FLOW_CALL))
     return text;
   if (!jumps)

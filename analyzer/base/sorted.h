@@ -1,6 +1,6 @@
-// Arrays of structures that are sorted by an address.
-#ifndef MCA_OBJECT_SORTED_H
-#define MCA_OBJECT_SORTED_H
+// Sorting lists, and searching arrays of structures that are sorted by an address.
+#ifndef MCA_BASE_SORTED_H
+#define MCA_BASE_SORTED_H
 
 #include <stddef.h>
 #include <stdint.h>
