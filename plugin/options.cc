@@ -189,8 +189,6 @@ bool resolve_cores(std::string &cores, McaError *error) {
     const McaCore *core = mca_core_resolve(name.c_str(), arena.get(), &remark, error);
     if (!core)
       return false;
-    if (!core->timings)
-      return mca_fail(error, "only the caches of '%s' are known, not its timings", name.c_str());
     if (target_isa() && core->isa != target_isa()->id)
       return mca_fail(error, "'%s' is not a core for %s, which this GCC compiles for", name.c_str(),
                       target_isa()->name);

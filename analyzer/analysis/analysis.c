@@ -103,8 +103,8 @@ bool mca_analyze(const McaListing *listing, const McaCore *core, McaAnalysisOpti
   if (core->isa != listing->isa->id)
     return mca_fail(error, "the code is for %s, but %s is a core for %s", listing->isa->name,
                     core->name, mca_isa(core->isa)->name);
-  if (!core->timings)
-    return mca_fail(error, "only the caches of %s are known, not its timings", core->name);
+  if (!mca_core_check_timed(core, error))
+    return false;
   if (!listing->count)
     return mca_fail(error, "there are no instructions");
   *analysis = (McaAnalysis){.block = {.core = core, .listing = *listing}};
@@ -121,4 +121,25 @@ bool mca_analyze(const McaListing *listing, const McaCore *core, McaAnalysisOpti
   mca_place_and_time(analysis, analysis->bounds[largest_bound(analysis)].cycles, options, arena);
   analysis->bottleneck = largest_bound(analysis);
   return true;
+}
+
+const McaInstruction *mca_first_unsupported(const McaAnalysis *analysis) {
+  for (size_t i = 0; i < analysis->caveats.count; i++)
+    if (analysis->caveats.items[i].kind == MCA_CAVEAT_UNSUPPORTED)
+      return &analysis->block.listing.instructions[analysis->caveats.items[i].instruction];
+  return NULL;
+}
+
+bool mca_analyze_bytes(McaBytes bytes, McaShape shape, const McaCore *core, McaDecoders *decoders,
+                       McaArena *arena, McaAnalysis *analysis, McaError *error) {
+  McaCode code = {.isa = core->isa, .shape = shape, .path = &bytes, .path_count = 1};
+  McaListing listing;
+  if (!mca_decode_code(&code, core, decoders, arena, &listing, error))
+    return false;
+  if (shape == MCA_SHAPE_LOOP && !mca_flow_jumps(listing.instructions[listing.count - 1].flow))
+    return mca_fail(error, "a loop must end in its branch; other code needs the unrolled mode");
+  if (!mca_analyze(&listing, core, (McaAnalysisOptions){0}, arena, analysis, error))
+    return false;
+  const McaInstruction *lacking = mca_first_unsupported(analysis);
+  return !lacking || mca_fail(error, "%s does not have '%s'", core->name, lacking->form);
 }

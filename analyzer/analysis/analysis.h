@@ -82,4 +82,11 @@ bool mca_decode_code(const McaCode *code, const McaCore *core, McaDecoders *deco
 bool mca_analyze(const McaListing *listing, const McaCore *core, McaAnalysisOptions options,
                  McaArena *arena, McaAnalysis *analysis, McaError *error);
 
+// Both steps for one run of bytes. Fails unless there is a figure.
+bool mca_analyze_bytes(McaBytes bytes, McaShape shape, const McaCore *core, McaDecoders *decoders,
+                       McaArena *arena, McaAnalysis *analysis, McaError *error);
+
+// What keeps the analysis from having a figure; NULL if it has one.
+const McaInstruction *mca_first_unsupported(const McaAnalysis *analysis);
+
 #endif

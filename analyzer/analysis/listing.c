@@ -59,7 +59,8 @@ bool mca_decode_code(const McaCode *code, const McaCore *core, McaDecoders *deco
                         MCA_MAX_LOOP_INSTRUCTIONS);
       McaInstruction *instruction =
           list.count < list.capacity ? &list.items[list.count++] : MCA_PUSH(arena, &list);
-      if (!decoder->isa->decode(decoder->state, rest, vector_bits ? vector_bits : 128, instruction))
+      if (!decoder->isa->decode(decoder->state, rest,
+                                vector_bits ? vector_bits : MCA_LEAST_SCALABLE_BITS, instruction))
         return refuse_bytes(rest, decoder->isa, error);
       top = follow_stack(instruction, top);
       override_latency(code, instruction);

@@ -44,8 +44,8 @@ static bool build(LibmcaReport *made, const char *path, const LibmcaCore *core,
   if (mca_source_kind(path, &load) == MCA_SOURCE)
     return mca_fail(error, "'%s' is a source file: compile it, and pass the object", path);
   if (core) {
-    if (!core->info.has_timings)
-      return mca_fail(error, "only the caches of %s are known, not its timings", core->info.name);
+    if (!mca_core_check_timed(core->model, error))
+      return false;
     load.core = core->requested_name;
     options.cores = &core->requested_name;
     options.core_count = 1;
@@ -67,9 +67,9 @@ LibmcaReport *libmca_analyze_file(LibmcaSession *session, const char *path, cons
   LibmcaReport *report = MCA_NEW(arena, LibmcaReport, 1);
   report->arena = arena;
   if (build(report, path, core, functions, &session->error))
-    return report;
+    return mca_leave(session, report);
   mca_arena_free(arena);
-  return NULL;
+  return mca_leave(session, NULL);
 }
 
 const LibmcaLoop *libmca_report_loop(const LibmcaReport *report, size_t index) {
@@ -90,9 +90,9 @@ static void free_text(void *resource) {
 }
 
 const char *libmca_report_json(LibmcaSession *session, LibmcaReport *report) {
-  MCA_ENTER(session);
   if (report->json)
     return report->json;
+  MCA_ENTER(session);
   Text *text = MCA_NEW(session->scratch, Text, 1);
   mca_arena_defer(session->scratch, free_text, text);
   text->stream = open_memstream(&text->bytes, &text->size);
@@ -100,7 +100,8 @@ const char *libmca_report_json(LibmcaSession *session, LibmcaReport *report) {
     mca_render_json(text->stream, &report->report, session->scratch);
   if (!text->stream || fflush(text->stream) != 0 || ferror(text->stream))
     longjmp(session->escape, 1);
-  return report->json = mca_strndup(report->arena, text->bytes, text->size);
+  report->json = mca_strndup(report->arena, text->bytes, text->size);
+  return mca_leave(session, report->json);
 }
 
 void libmca_report_free(LibmcaReport *report) {

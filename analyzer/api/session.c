@@ -18,7 +18,8 @@ static bool make_arenas(LibmcaSession *session) {
 
 LibmcaSession *libmca_open(void) {
   LibmcaSession *session = calloc(1, sizeof *session);
-  if (session && make_arenas(session))
+  if (session && (session->plain = newlocale(LC_ALL_MASK, "C", (locale_t)0)) &&
+      make_arenas(session))
     return session;
   libmca_close(session);
   return NULL;
@@ -27,6 +28,8 @@ LibmcaSession *libmca_open(void) {
 void libmca_close(LibmcaSession *session) {
   if (session && session->arena)
     mca_arena_free(session->arena);
+  if (session && session->plain)
+    freelocale(session->plain);
   free(session);
 }
 
@@ -67,7 +70,7 @@ static const LibmcaCore *find_core(const char *name, const char *settings, McaAr
 
 const LibmcaCore *libmca_core(LibmcaSession *session, const char *name, const char *caches) {
   MCA_ENTER(session);
-  return find_core(name, caches, session->arena, &session->error);
+  return mca_leave(session, find_core(name, caches, session->arena, &session->error));
 }
 
 const LibmcaCoreInfo *libmca_core_info(const LibmcaCore *core) { return &core->info; }
@@ -78,45 +81,29 @@ const LibmcaCache *libmca_core_cache(const LibmcaCore *core, unsigned level) {
 
 const LibmcaTiles *libmca_tiles(LibmcaSession *session, const LibmcaCore *core,
                                 unsigned element_bytes) {
+  MCA_ENTER(session);
   McaTiles tiles;
   if (element_bytes != sizeof(float) && element_bytes != sizeof(double)) {
     mca_fail(&session->error, "an element has 4 or 8 bytes, not %u", element_bytes);
-    return NULL;
+    return mca_leave(session, NULL);
   }
   if (!mca_tiles(&core->model->parameters, element_bytes, &tiles, &session->error))
-    return NULL;
+    return mca_leave(session, NULL);
   session->tiles = (LibmcaTiles){tiles.mr, tiles.nr, tiles.kc, tiles.mc, tiles.nc};
-  return &session->tiles;
-}
-
-static bool predict(LibmcaSession *session, const McaCore *core, McaBytes bytes, McaShape shape) {
-  McaError *error = &session->error;
-  McaCode code = {.isa = core->isa, .shape = shape, .path = &bytes, .path_count = 1};
-  McaListing listing;
-  McaAnalysis analysis = {0};
-  if (!mca_decode_code(&code, core, &session->decoders, session->scratch, &listing, error))
-    return false;
-  McaFlowKind last = listing.instructions[listing.count - 1].flow.kind;
-  if (shape == MCA_SHAPE_LOOP && last != MCA_FLOW_BRANCH && last != MCA_FLOW_JUMP)
-    return mca_fail(error, "a loop must end in its branch; other code needs LIBMCA_UNROLLED");
-  if (!mca_analyze(&listing, core, (McaAnalysisOptions){0}, session->scratch, &analysis, error))
-    return false;
-  for (size_t i = 0; i < analysis.caveats.count; i++)
-    if (analysis.caveats.items[i].kind == MCA_CAVEAT_UNSUPPORTED)
-      return mca_fail(error, "%s does not have '%s'", core->name,
-                      listing.instructions[analysis.caveats.items[i].instruction].form);
-  session->prediction =
-      (LibmcaPrediction){analysis.cycles, mca_bottleneck_name(analysis.bottleneck),
-                         analysis.lower_bound, analysis.flops};
-  return true;
+  return mca_leave(session, &session->tiles);
 }
 
 const LibmcaPrediction *libmca_predict(LibmcaSession *session, const LibmcaCore *core,
                                        const void *code, size_t size, uint64_t address,
                                        LibmcaMode mode) {
   MCA_ENTER(session);
-  return predict(session, core->model, (McaBytes){address, code, size},
-                 mode == LIBMCA_LOOP ? MCA_SHAPE_LOOP : MCA_SHAPE_STRAIGHT)
-             ? &session->prediction
-             : NULL;
+  McaAnalysis analysis;
+  if (!mca_analyze_bytes((McaBytes){address, code, size},
+                         mode == LIBMCA_LOOP ? MCA_SHAPE_LOOP : MCA_SHAPE_STRAIGHT, core->model,
+                         &session->decoders, session->scratch, &analysis, &session->error))
+    return mca_leave(session, NULL);
+  session->prediction =
+      (LibmcaPrediction){analysis.cycles, mca_bottleneck_name(analysis.bottleneck),
+                         analysis.lower_bound, analysis.flops};
+  return mca_leave(session, &session->prediction);
 }

@@ -2,11 +2,14 @@
 #ifndef MCA_API_SESSION_H
 #define MCA_API_SESSION_H
 
+#include <locale.h>
+
 #include "libmca.h"
 #include "model/caches.h"
 
 struct LibmcaSession {
   jmp_buf escape;
+  locale_t plain, callers;
   McaError error;
   McaArena *arena;
   McaArena *scratch; // for one call
@@ -23,14 +26,22 @@ struct LibmcaCore {
   size_t cache_count;
 };
 
-// Starts each public function that allocates. Running out of memory makes that function fail.
+// Starts each public function that allocates or words something, which then returns through
+// mca_leave. Running out of memory makes that function fail. The caller's locale may have a decimal
+// comma, or an 'I' whose lower case is not 'i'.
 #define MCA_ENTER(session)                                                                         \
   do {                                                                                             \
+    (session)->callers = uselocale((session)->plain);                                              \
     if (setjmp((session)->escape)) {                                                               \
       mca_fail(&(session)->error, "out of memory");                                                \
-      return NULL;                                                                                 \
+      return mca_leave(session, NULL);                                                             \
     }                                                                                              \
     mca_arena_reset((session)->scratch);                                                           \
   } while (0)
+
+static inline void *mca_leave(LibmcaSession *session, const void *result) {
+  uselocale(session->callers);
+  return (void *)result;
+}
 
 #endif

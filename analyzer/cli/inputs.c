@@ -1,9 +1,37 @@
 #include "cli/inputs.h"
 
+#include <libgen.h>
+#include <limits.h>
+#include <sched.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "base/output.h"
 #include "model/core.h"
+
+unsigned mca_default_threads(void) {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
+}
+
+// Beside this program, as in a build folder, or where the install puts it; NULL if it is in
+// neither.
+static const char *find_plugin(McaArena *arena) {
+  static const char *const places[] = {"",
+#ifdef MCA_PLUGIN_FROM_PROGRAM
+                                       "/" MCA_PLUGIN_FROM_PROGRAM
+#endif
+  };
+  char program[PATH_MAX + 1] = "";
+  if (readlink("/proc/self/exe", program, PATH_MAX) < 0)
+    return NULL;
+  const char *folder = dirname(program);
+  for (size_t i = 0; i < MCA_COUNT(places); i++) {
+    const char *path = mca_format(arena, "%s%s/mca.so", folder, places[i]);
+    if (access(path, R_OK) == 0)
+      return path;
+  }
+  return NULL;
+}
 
 void mca_inputs_take_flags(McaInputs *inputs, int *argc, char **argv) {
   for (int i = 1; i < *argc; i++) {
@@ -60,16 +88,18 @@ bool mca_inputs_finish(McaInputs *inputs, int argc, char **argv, McaArena *arena
   if (inputs->without_plugin)
     load->plugin_path = NULL;
   else if (has_source && !load->plugin_path && !load->compiler &&
-           !(load->plugin_path = mca_find_plugin(arena)))
+           !(load->plugin_path = find_plugin(arena)))
     return mca_fail(error, "cannot find mca.so; name it with --plugin, or use --no-plugin");
   return true;
 }
 
 bool mca_inputs_spare(const McaInputs *inputs, const char *output, McaError *error) {
-  for (size_t i = 0; output && i < inputs->files.count; i++)
-    if (mca_is_same_file(output, inputs->files.items[i]))
-      return mca_fail(error, "the output '%s' is also an input", output);
-  return true;
+  bool spares = true;
+  for (size_t i = 0; i < inputs->files.count; i++)
+    spares = spares && mca_option_spares(output, inputs->files.items[i], error);
+  for (size_t i = 0; i < inputs->cores.count; i++)
+    spares = spares && mca_option_spares(output, inputs->cores.items[i], error);
+  return spares;
 }
 
 bool mca_inputs_load(const McaInputs *inputs, McaNameList files, McaArena *arena,

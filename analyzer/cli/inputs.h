@@ -26,13 +26,16 @@ typedef struct McaInputs {
   bool without_plugin;
 } McaInputs;
 
+// The processors that this process may use.
+unsigned mca_default_threads(void);
+
 // Takes what follows "--" as the compiler's flags, and shortens `argc` to leave them out.
 void mca_inputs_take_flags(McaInputs *inputs, int *argc, char **argv);
 // False for an option that is not one of these, which getopt has reported, or with an error.
 bool mca_inputs_option(McaInputs *inputs, int option, McaArena *arena, McaError *error);
 // Takes the arguments that getopt has left as the files.
 bool mca_inputs_finish(McaInputs *inputs, int argc, char **argv, McaArena *arena, McaError *error);
-// Fails if `output`, which may be NULL, is one of the files.
+// Fails if `output`, which may be NULL, is one of the files or a core file.
 bool mca_inputs_spare(const McaInputs *inputs, const char *output, McaError *error);
 // Finding nothing is an error if a function was asked for.
 bool mca_inputs_load(const McaInputs *inputs, McaNameList files, McaArena *arena,

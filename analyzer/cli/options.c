@@ -1,16 +1,10 @@
 #include "cli/options.h"
 
-#include <libgen.h>
-#include <limits.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-// From the installed program's folder to the plugin's.
-#ifndef MCA_PLUGIN_FROM_PROGRAM
-#define MCA_PLUGIN_FROM_PROGRAM "../lib/mca"
-#endif
+#include "base/output.h"
+#include "base/text.h"
 
 bool mca_option_list(const char *option, const char *text, McaArena *arena, McaNameList *list,
                      McaError *error) {
@@ -52,21 +46,23 @@ bool mca_option_count(const char *option, const char *text, size_t least, size_t
   return true;
 }
 
-unsigned mca_default_threads(void) {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : 1;
+void mca_option_caches(const char *text, McaArena *arena, const char **settings) {
+  *settings = *settings ? mca_format(arena, "%s,%s", *settings, text) : text;
 }
 
-const char *mca_find_plugin(McaArena *arena) {
-  static const char *const places[] = {"", "/" MCA_PLUGIN_FROM_PROGRAM};
-  char program[PATH_MAX + 1] = "";
-  if (readlink("/proc/self/exe", program, PATH_MAX) < 0)
-    return NULL;
-  const char *folder = dirname(program);
-  for (size_t i = 0; i < MCA_COUNT(places); i++) {
-    const char *path = mca_format(arena, "%s%s/mca.so", folder, places[i]);
-    if (access(path, R_OK) == 0)
-      return path;
-  }
-  return NULL;
+const McaCore *mca_option_core(const char *name, McaArena *arena, McaError *error) {
+  const char *remark;
+  const McaCore *core = mca_core_resolve(name, arena, &remark, error);
+  if (core && remark)
+    mca_print_note(remark, arena);
+  return core;
+}
+
+bool mca_option_spares(const char *output, const char *input, McaError *error) {
+  return !output || !input || !mca_is_same_file(output, input) ||
+         mca_fail(error, "the output '%s' is also an input", output);
+}
+
+void mca_print_note(const char *text, McaArena *arena) {
+  fprintf(stderr, "mca: note: %s\n", mca_printable(arena, text));
 }

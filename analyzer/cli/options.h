@@ -2,8 +2,7 @@
 #ifndef MCA_CLI_OPTIONS_H
 #define MCA_CLI_OPTIONS_H
 
-#include "base/arena.h"
-#include "base/error.h"
+#include "model/core.h"
 
 typedef MCA_LIST(const char *) McaNameList;
 
@@ -18,10 +17,16 @@ int mca_option_choice(const char *option, const char *text, const char *const *c
 // A whole decimal number from `least` to `most`.
 bool mca_option_count(const char *option, const char *text, size_t least, size_t most,
                       size_t *count, McaError *error);
-// The processors that this process may use.
-unsigned mca_default_threads(void);
-// mca.so beside this program, as in a build folder, or where the install puts it; NULL if it is in
-// neither place.
-const char *mca_find_plugin(McaArena *arena);
+// Each --cache adds to the settings before it, which are NULL at first.
+void mca_option_caches(const char *text, McaArena *arena, const char **settings);
+
+// As mca_core_resolve, with its remark as a note.
+const McaCore *mca_option_core(const char *name, McaArena *arena, McaError *error);
+
+// Fails if writing `output` would replace `input`. Either may be NULL.
+bool mca_option_spares(const char *output, const char *input, McaError *error);
+
+// On standard error.
+void mca_print_note(const char *text, McaArena *arena);
 
 #endif

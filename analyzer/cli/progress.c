@@ -1,33 +1,35 @@
 #include "cli/progress.h"
 
+#include <math.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { UPDATE_INTERVAL = 200, LINE_WIDTH = 60 };
+#include "base/seconds.h"
 
-static int64_t milliseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
+enum { LINE_WIDTH = 60 };
 
-McaProgress mca_progress_start(void) {
-  return (McaProgress){.is_enabled = isatty(STDERR_FILENO),
-                       .next_update = milliseconds() + UPDATE_INTERVAL};
+McaProgress mca_progress_start(bool logs) {
+  bool on_terminal = isatty(STDERR_FILENO);
+  double interval = on_terminal ? 0.2 : logs ? 10 : INFINITY;
+  return (McaProgress){.on_terminal = on_terminal,
+                       .interval = interval,
+                       .next_update = mca_seconds_now() + interval};
 }
 
 // Blanks erase the line, since every terminal knows them.
 void mca_progress_update(void *context, size_t done, size_t total) {
   McaProgress *progress = context;
-  if (!progress->is_enabled || done >= total || milliseconds() < progress->next_update)
+  if (done >= total || mca_seconds_now() < progress->next_update)
     return;
   char line[2 * LINE_WIDTH];
   snprintf(line, sizeof line, "mca: %s: %zu of %zu %s (%zu%%)", progress->activity, done, total,
            progress->unit, 100 * done / total);
-  fprintf(stderr, "\r%-*.*s", LINE_WIDTH, LINE_WIDTH, line);
-  progress->is_shown = true;
-  progress->next_update = milliseconds() + UPDATE_INTERVAL;
+  if (progress->on_terminal)
+    fprintf(stderr, "\r%-*.*s", LINE_WIDTH, LINE_WIDTH, line);
+  else
+    fprintf(stderr, "%s\n", line);
+  progress->is_shown = progress->on_terminal;
+  progress->next_update = mca_seconds_now() + progress->interval;
 }
 
 void mca_progress_clear(McaProgress *progress) {

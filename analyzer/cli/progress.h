@@ -4,16 +4,16 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 typedef struct McaProgress {
   const char *activity, *unit; // "analyzing", "loops"
-  bool is_enabled, is_shown;
-  int64_t next_update; // in milliseconds
+  bool on_terminal, is_shown;
+  double interval, next_update; // in seconds
 } McaProgress;
 
-// It shows nothing unless standard error is a terminal, nor for work that is soon done.
-McaProgress mca_progress_start(void);
+// It shows nothing for work that is soon done. Unless standard error is a terminal it shows nothing
+// at all, or with `logs` a line now and then.
+McaProgress mca_progress_start(bool logs);
 // The callback of McaLoadOptions and McaReportOptions; `context` is an McaProgress.
 void mca_progress_update(void *context, size_t done, size_t total);
 void mca_progress_clear(McaProgress *progress);

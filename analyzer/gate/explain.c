@@ -131,7 +131,7 @@ static void describe_chain(Explainer *explainer, const char *adjective) {
   }
   note(explainer, place, "%s dependency chain%s: %s; %s cycles/%s", adjective,
        memory_link(&after->analysis) ? " through memory" : through,
-       chain_steps(after, explainer->arena), mca_gate_number(chain_cycles(after), explainer->arena),
+       chain_steps(after, explainer->arena), mca_figure_text(chain_cycles(after), explainer->arena),
        unit_of(after));
 }
 

@@ -48,6 +48,11 @@ typedef struct McaComparison {
   double threshold;     // in percent
 } McaComparison;
 
+// In percent; NAN without both figures.
+static inline double mca_change_of(const McaComparison *comparison) {
+  return 100 * (comparison->after / comparison->before - 1);
+}
+
 typedef struct McaVerdict {
   MCA_LIST(McaComparison) comparisons; // by outcome, then in the order of the regions
   size_t counts[MCA_OUTCOME_COUNT];

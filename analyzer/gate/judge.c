@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "gate/explain.h"
+#include "report/wording.h"
 
 // The simulator averages over a finite run, so a figure can be off its exact value by this much.
 static const double TOLERANCE = 1.002;
@@ -50,7 +51,7 @@ static const char *change_text(const Judge *judge, const char *heading) {
   double percent = 100 * (after->cycles / before->cycles - 1);
   return mca_format(arena, "%s%s: %s, was %s%s (%+.*f%%)", heading, judge->on_core,
                     mca_score_text(after, arena), before->analysis.lower_bound ? "at least " : "",
-                    mca_gate_number(before->cycles, arena), percent != 0 && fabs(percent) < 1,
+                    mca_figure_text(before->cycles, arena), percent != 0 && fabs(percent) < 1,
                     percent);
 }
 
@@ -69,7 +70,7 @@ static void compare_figures(Judge *judge) {
                  judge->arena,
                  "not compared%s: %s; the baseline's %s leaves out a call or a lock that has gone",
                  judge->on_core, mca_score_text(after, judge->arena),
-                 mca_gate_number(before->cycles, judge->arena)));
+                 mca_figure_text(before->cycles, judge->arena)));
   } else if (slower || hides_more) {
     conclude(judge, MCA_OUTCOME_REGRESSION, "regression",
              change_text(judge, slower ? "throughput regression" : "likely throughput regression"));
@@ -138,7 +139,7 @@ static void judge_against_budget(Judge *judge, double budget) {
   } else if (after->analysis.lower_bound) {
     conclude(judge, MCA_OUTCOME_NOT_COMPARED, "not-compared",
              mca_format(arena, "the budget of %g may not hold%s: %s is a lower bound", budget,
-                        judge->on_core, mca_gate_number(after->cycles, arena)));
+                        judge->on_core, mca_figure_text(after->cycles, arena)));
   }
 }
 
@@ -190,9 +191,9 @@ void mca_judge_placement(McaComparison *comparison, McaScorer *scorer, McaArena 
     add(comparison, arena, MCA_NOTE, "placement",
         "bad placement on %s: %s cycles/%s at this address, %s at the best, which is what counts "
         "here",
-        loop->core->name, mca_gate_number(placed.cycles / elements, arena),
+        loop->core->name, mca_figure_text(placed.cycles / elements, arena),
         loop->elements ? "element" : "iteration",
-        mca_gate_number(loop->cycles_per_iteration / elements, arena));
+        mca_figure_text(loop->cycles_per_iteration / elements, arena));
   }
   mca_arena_free(scratch);
 }

@@ -8,11 +8,13 @@
 
 // For the renderers of reports.
 McaReport mca_verdict_report(const McaVerdict *verdict, McaArena *arena);
-// "failed: 1 slower, 12 unchanged". A loop counts once for each core.
+// "failed: 1 slower, 12 fine". A loop counts once for each core.
 const char *mca_verdict_summary(const McaVerdict *verdict, McaArena *arena);
 
+// Names each file from the current folder, where that has it.
+void mca_relate_to_checkout(McaVerdict *verdict, McaArena *arena);
+
 void mca_render_verdict_json(FILE *out, const McaVerdict *verdict, McaArena *arena);
-// For a pull request or a job's summary.
 void mca_render_verdict_markdown(FILE *out, const McaVerdict *verdict, McaArena *arena);
 
 #endif

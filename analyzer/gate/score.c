@@ -5,8 +5,6 @@
 
 #include "report/wording.h"
 
-enum { BASE_VECTOR_BITS = 128 };
-
 McaScorer mca_scorer(McaArena *arena) {
   return (McaScorer){.arena = arena, .decoders = {.arena = arena}};
 }
@@ -51,8 +49,6 @@ bool mca_cores_of(McaScorer *scorer, const McaEntry *entry, const McaEntry *othe
     const McaCore *core = resolve(scorer, naming->cores[i], error);
     if (!core)
       return false;
-    if (!core->timings)
-      return mca_fail(error, "%s has no timings, only its caches are known", core->name);
     if (naming->code.path_count && core->isa != naming->code.isa)
       return mca_fail(error, "%s cannot run the %s code of '%s'", core->name,
                       mca_isa(naming->code.isa)->name, naming->function);
@@ -79,16 +75,6 @@ static const char *why_no_code(const McaRegion *region) {
   return "left no code";
 }
 
-static const char *why_no_figure(const McaAnalysis *analysis, McaArena *arena) {
-  for (size_t i = 0; i < analysis->caveats.count; i++) {
-    McaCaveat caveat = analysis->caveats.items[i];
-    if (caveat.kind == MCA_CAVEAT_UNSUPPORTED)
-      return mca_format(arena, "uses '%s', which this core lacks",
-                        analysis->block.listing.instructions[caveat.instruction].form);
-  }
-  return "cannot be timed";
-}
-
 McaScore mca_score(McaScorer *scorer, const McaEntry *entry, const McaCore *core, McaArena *arena) {
   McaScore score = {.entry = entry, .cycles = NAN};
   McaListing listing;
@@ -97,26 +83,21 @@ McaScore mca_score(McaScorer *scorer, const McaEntry *entry, const McaCore *core
     score.missing = why_no_code(entry->region);
     return score;
   }
-  score.elements = entry->elements;
-  if (entry->elements_scale && core->parameters.scalable_vector_bits > BASE_VECTOR_BITS)
-    score.elements *= (uint32_t)core->parameters.scalable_vector_bits / BASE_VECTOR_BITS;
+  score.elements = mca_core_elements(core, entry->elements, entry->elements_scale);
   if (!mca_decode_code(&entry->code, core, &scorer->decoders, arena, &listing, &error) ||
       !mca_analyze(&listing, core, (McaAnalysisOptions){.anywhere = true}, arena, &score.analysis,
                    &error))
     score.missing = mca_format(arena, "cannot be analyzed: %s", error.message);
   else if (!score.analysis.has_figure)
-    score.missing = why_no_figure(&score.analysis, arena);
+    score.missing = mca_format(arena, "uses '%s', which this core lacks",
+                               mca_first_unsupported(&score.analysis)->form);
   else
     score.cycles = score.analysis.cycles_anywhere / (score.elements ? score.elements : 1);
   return score;
 }
 
-const char *mca_gate_number(double cycles, McaArena *arena) {
-  return mca_format(arena, "%.*f", mca_decimals(cycles), cycles);
-}
-
 const char *mca_score_text(const McaScore *score, McaArena *arena) {
   return mca_format(arena, "%s%s cycles/%s", score->analysis.lower_bound ? "at least " : "",
-                    mca_gate_number(score->cycles, arena),
+                    mca_figure_text(score->cycles, arena),
                     score->elements ? "element" : "iteration");
 }

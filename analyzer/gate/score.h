@@ -36,8 +36,6 @@ typedef struct McaScore {
 // `core` may be NULL for an entry without code.
 McaScore mca_score(McaScorer *scorer, const McaEntry *entry, const McaCore *core, McaArena *arena);
 
-// With two decimals, or more where those would hide a change of a few percent.
-const char *mca_gate_number(double cycles, McaArena *arena);
 // "4.00 cycles/element", "at least 9.00 cycles/iteration".
 const char *mca_score_text(const McaScore *score, McaArena *arena);
 

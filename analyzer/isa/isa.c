@@ -1,6 +1,6 @@
 #include "isa/isa.h"
 
-#include <string.h>
+#include <strings.h>
 
 #include "isa/aarch64/aarch64.h"
 #include "isa/loongarch/loongarch.h"
@@ -18,7 +18,7 @@ const McaIsa *mca_isa(McaIsaId id) { return isas[id]; }
 
 const McaIsa *mca_isa_named(const char *name) {
   for (size_t i = 0; i < MCA_ISA_COUNT; i++)
-    if (strcmp(isas[i]->name, name) == 0)
+    if (strcasecmp(isas[i]->name, name) == 0)
       return isas[i];
   return NULL;
 }

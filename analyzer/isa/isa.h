@@ -15,8 +15,9 @@ typedef enum McaIsaId {
 } McaIsaId;
 
 typedef enum McaSyntax {
-  MCA_SYNTAX_GNU,    // as GCC writes it
-  MCA_SYNTAX_VENDOR, // Intel's on x86, named registers on POWER; the same as GNU elsewhere
+  MCA_SYNTAX_GNU,      // as GCC writes it
+  MCA_SYNTAX_VENDOR,   // Intel's on x86, named registers on POWER; the same as GNU elsewhere
+  MCA_SYNTAX_PORTABLE, // as every assembler reads it: Intel's with all sizes on x86; GNU elsewhere
 } McaSyntax;
 
 typedef struct McaBytes {
@@ -55,7 +56,7 @@ typedef struct McaIsa {
 } McaIsa;
 
 const McaIsa *mca_isa(McaIsaId id);
-// NULL if there is none.
+// In any letter case; NULL if there is none.
 const McaIsa *mca_isa_named(const char *name);
 const McaIsa *mca_isa_of_machine(unsigned elf_machine);
 

@@ -138,11 +138,5 @@ const char *mca_format_bytes(McaArena *arena, double bytes) {
   size_t unit = 0;
   for (; bytes >= 1024 && unit + 1 < MCA_COUNT(units); unit++)
     bytes /= 1024;
-  // In integers, so that the decimal point does not follow the locale.
-  long long hundredths = llround(bytes * 100), whole = hundredths / 100, part = hundredths % 100;
-  if (part == 0)
-    return mca_format(arena, "%lld %s", whole, units[unit]);
-  if (part % 10 == 0)
-    return mca_format(arena, "%lld.%lld %s", whole, part / 10, units[unit]);
-  return mca_format(arena, "%lld.%02lld %s", whole, part, units[unit]);
+  return mca_format(arena, "%.10g %s", round(bytes * 100) / 100, units[unit]);
 }

@@ -69,27 +69,37 @@ static const McaCore *find_stand_in(const char *name, McaArena *arena, const cha
 const McaCore *mca_core_resolve_geometry(const char *name, McaArena *arena, const char **remark,
                                          McaError *error) {
   *remark = NULL;
-  const McaCore *core = find_builtin(name);
-  return core ? core : mca_core_resolve(name, arena, remark, error);
-}
-
-const McaCore *mca_core_resolve(const char *name, McaArena *arena, const char **remark,
-                                McaError *error) {
-  *remark = NULL;
   const char *suffix = strrchr(name, '.');
   if (strchr(name, '/') || (suffix && strcasecmp(suffix, ".txt") == 0))
     return mca_core_read(name, mca_builtin_parents(), arena, error);
   if (strcasecmp(name, "native") == 0)
     return native_core(arena, remark, error);
   const McaCore *core = find_builtin(name);
-  if (core && core->timings)
+  if (core || (core = find_stand_in(name, arena, remark)))
     return core;
-  const McaCore *stand_in = find_stand_in(name, arena, remark);
-  if (stand_in || core)
-    return stand_in ? stand_in : core;
   return refuse_name(
       name, ", or a name that GCC's -march or -mcpu takes, native, or the path of a core file",
       error);
+}
+
+bool mca_core_check_timed(const McaCore *core, McaError *error) {
+  return core->timings ||
+         mca_fail(error, "only the caches of %s are known, not its timings", core->name);
+}
+
+const McaCore *mca_core_resolve(const char *name, McaArena *arena, const char **remark,
+                                McaError *error) {
+  const McaCore *core = mca_core_resolve_geometry(name, arena, remark, error);
+  if (!core || mca_core_check_timed(core, error))
+    return core;
+  return find_stand_in(name, arena, remark);
+}
+
+uint32_t mca_core_elements(const McaCore *core, uint32_t elements, bool scalable) {
+  uint32_t times = core && scalable
+                       ? (uint32_t)core->parameters.scalable_vector_bits / MCA_LEAST_SCALABLE_BITS
+                       : 0;
+  return times ? elements * times : elements;
 }
 
 const McaCore *mca_core_default(McaIsaId isa, const McaInstruction *instructions, size_t count) {

@@ -43,12 +43,19 @@ const McaCore *mca_builtin_core(size_t index);
 
 // The core for one of our names or GCC's, in any letter case, for `native`, or for the path of a
 // core file. When it stands in for a relative that has no model, `*remark` says so; else it is
-// NULL. An unknown name gives NULL and an error that lists the valid ones.
+// NULL. An unknown name gives NULL and an error that lists the valid ones. The core has timings.
 const McaCore *mca_core_resolve(const char *name, McaArena *arena, const char **remark,
                                 McaError *error);
 // The same, but a core of which only the geometry is known stands for itself.
 const McaCore *mca_core_resolve_geometry(const char *name, McaArena *arena, const char **remark,
                                          McaError *error);
+// Fails for a core of which only the geometry is known.
+bool mca_core_check_timed(const McaCore *core, McaError *error);
+
+// The elements of an iteration on `core`, which may be NULL, from those at the least vector length.
+enum { MCA_LEAST_SCALABLE_BITS = 128 };
+uint32_t mca_core_elements(const McaCore *core, uint32_t elements, bool scalable);
+
 // The core when nothing names one: the ISA's usual core, or else the oldest later one that has all
 // of `instructions`.
 const McaCore *mca_core_default(McaIsaId isa, const McaInstruction *instructions, size_t count);

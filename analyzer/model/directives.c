@@ -141,9 +141,8 @@ static bool parse_group(McaCoreParser *parser, char *value, McaError *error) {
 }
 
 static bool parse_layer(McaCoreParser *parser, char *value, McaError *error) {
-  static const char *const names[] = {"imported", "corrected", "measured"};
-  for (McaLayer layer = 0; layer < MCA_COUNT(names); layer++)
-    if (strcasecmp(names[layer], value) == 0) {
+  for (McaLayer layer = 0; layer < MCA_COUNT(mca_layer_words); layer++)
+    if (strcasecmp(mca_layer_words[layer], value) == 0) {
       parser->file.layer = layer;
       return true;
     }

@@ -7,6 +7,7 @@
 
 enum { MAX_CYCLES = 10000, MAX_UOPS = 1000 };
 
+const char *const mca_layer_words[] = {"imported", "corrected", "measured"};
 const char *const mca_role_words[] = {"compute", "load", "store_address", "store_data", "divider"};
 const char *const mca_domain_words[] = {"default", "integer", "float", "fast_adder"};
 const char *const mca_operand_words[] = {"writeback",   "memory", "mask",

@@ -11,6 +11,8 @@ typedef uint32_t McaPorts;
 enum { MCA_MAX_PORTS = 32 };
 
 typedef enum McaLayer { MCA_LAYER_IMPORTED, MCA_LAYER_CORRECTED, MCA_LAYER_MEASURED } McaLayer;
+// As core files spell them.
+extern const char *const mca_layer_words[MCA_LAYER_MEASURED + 1];
 
 typedef enum McaUopRole {
   MCA_UOP_COMPUTE,

@@ -4,15 +4,8 @@
 
 #include "model/fields.h"
 
-// Not through printf's %g, whose decimal point is the locale's.
 static const char *cycles_text(float cycles, McaArena *arena) {
-  long thousandths = lroundf(cycles * 1000);
-  char *text = mca_format(arena, "%ld.%03ld", thousandths / 1000, thousandths % 1000);
-  char *end = text + strlen(text);
-  while (end[-1] == '0')
-    end--;
-  end[end[-1] == '.' ? -1 : 0] = '\0';
-  return text;
+  return mca_format(arena, "%.10g", lroundf(cycles * 1000) / 1000.0);
 }
 
 static bool has_key_of_two_digits(const McaCore *core) {

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "object/assembly.h"
-#include "object/elf_file.h"
 
 typedef struct Preparer {
   McaAssemblyStyle style;

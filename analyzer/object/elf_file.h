@@ -6,9 +6,6 @@
 
 #include "object/image.h"
 
-// The start of the labels that we add to assembly.
-#define MCA_OWN_LABEL "mca.marker."
-
 typedef struct McaSection {
   Elf_Scn *handle;
   GElf_Shdr header;

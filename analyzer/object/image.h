@@ -6,6 +6,9 @@
 #include "isa/isa.h"
 #include "object/input.h"
 
+// The start of the labels that we add to assembly.
+#define MCA_OWN_LABEL "mca.marker."
+
 typedef struct McaImage McaImage;
 
 // The image lasts as long as `arena`, which the input's bytes must not be freed before.

@@ -1,136 +1,23 @@
 #include "object/load.h"
 
-#include <string.h>
-
 #include "base/sorted.h"
 #include "object/debug_info.h"
 #include "object/markers.h"
 #include "object/names.h"
 #include "object/records.h"
+#include "object/units.h"
 #include "object/unmarked.h"
-
-// An object, a program, or one member of an archive.
-typedef struct Unit {
-  McaProgram *program;
-  McaCommentList comments;
-  MCA_LIST(McaLatencyOverride) latencies;
-} Unit;
 
 typedef struct Loader {
   const McaLoadOptions *options;
   McaArena *arena;
   McaDecoders decoders;
-  MCA_LIST(Unit) units;
+  McaUnitList units;
   McaRegionList *regions;
   McaError *error;
 } Loader;
 
-static bool has_only_lto_code(const McaImage *image) {
-  for (size_t i = 0; i < image->symbol_count; i++)
-    if (strcmp(image->symbols[i].name, "__gnu_lto_slim") == 0)
-      return true;
-  return false;
-}
-
-static bool read_latencies(Unit *unit, McaArena *arena, McaError *error) {
-  enum { MAX_LATENCY = 10000 };
-  for (size_t i = 0; i < unit->comments.count; i++) {
-    const McaComment *comment = &unit->comments.items[i];
-    if (comment->kind != MCA_COMMENT_LATENCY)
-      continue;
-    char *end;
-    unsigned long cycles = strtoul(comment->argument, &end, 10);
-    if (end == comment->argument || *end || cycles > MAX_LATENCY)
-      return mca_fail(error, "%s:%u: LLVM-MCA-LATENCY takes a number of cycles up to %d, not '%s'",
-                      unit->program->image->name, comment->line, MAX_LATENCY, comment->argument);
-    *MCA_PUSH(arena, &unit->latencies) = (McaLatencyOverride){comment->address, (uint16_t)cycles};
-  }
-  return true;
-}
-
-static bool add_unit(Loader *loader, McaImage *image, McaCommentList comments) {
-  if (!image)
-    return false;
-  if (has_only_lto_code(image))
-    return mca_fail(loader->error,
-                    "%s: it was compiled with -flto and has no machine code yet; use the linked "
-                    "program, or add -ffat-lto-objects",
-                    image->name);
-  mca_follow_debug_link(image);
-  McaProgram *program = mca_program(image, loader->arena);
-  for (size_t i = 0; i < program->functions.count; i++)
-    if (program->functions.items[i].code.size > MCA_MAX_FUNCTION_BYTES)
-      return mca_fail(loader->error, "%s: it has a function longer than the limit of 256 MiB",
-                      image->name);
-  Unit *unit = MCA_PUSH(loader->arena, &loader->units);
-  *unit = (Unit){.program = program, .comments = comments};
-  return read_latencies(unit, loader->arena, loader->error);
-}
-
-static bool add_elf(Loader *loader, const McaInput *input) {
-  return add_unit(loader, mca_image_open(input, loader->arena, loader->error), (McaCommentList){0});
-}
-
-static bool refuse_binary(const McaInput *input, McaError *error) {
-  static const struct {
-    const char *magic, *kind;
-  } formats[] = {{"BC\xc0\xde", "LLVM bitcode, which has no machine code yet"},
-                 {"MZ", "a Windows program"},
-                 {"\x64\x86", "a Windows object"},
-                 {"\xcf\xfa\xed\xfe", "a Mach-O file"},
-                 {"\x1f\x8b", "compressed with gzip"},
-                 {"\xff\xfe", "UTF-16 text; save it as UTF-8"},
-                 {"\xfe\xff", "UTF-16 text; save it as UTF-8"}};
-  for (size_t i = 0; i < MCA_COUNT(formats); i++) {
-    size_t length = strlen(formats[i].magic);
-    if (input->size >= length && memcmp(input->data, formats[i].magic, length) == 0)
-      return mca_fail(error, "%s: it is no ELF file, archive or assembly, but %s", input->name,
-                      formats[i].kind);
-  }
-  return mca_fail(error, "%s: it is no ELF file, archive or assembly", input->name);
-}
-
-static bool add_assembly(Loader *loader, const McaInput *input, bool preprocessed) {
-  // Clang shows a byte of DWARF in its comment as it is, a NUL too.
-  for (uint8_t *nul = input->data;
-       (nul = memchr(nul, 0, input->size - (size_t)(nul - input->data)));) {
-    if (nul - input->data < 2 || nul[-1] != ' ' || (nul[-2] != '#' && nul[-2] != '/'))
-      return refuse_binary(input, loader->error);
-    *nul = ' ';
-  }
-  McaCommentList comments = {0};
-  McaImage *image =
-      mca_assemble(input, preprocessed, loader->options, loader->arena, &comments, loader->error);
-  return add_unit(loader, image, comments);
-}
-
-// Members that are no objects, such as Rust's metadata, hold no loops. An archive of nothing else
-// is not what the user meant.
-static bool add_archive(Loader *loader, const McaInput *input) {
-  McaInputList members = {0};
-  if (!mca_read_archive(input, loader->arena, &members, loader->error))
-    return false;
-  for (size_t i = 0; i < members.count; i++)
-    if (mca_input_is_elf(&members.items[i]) && !add_elf(loader, &members.items[i]))
-      return false;
-  return loader->units.count || !members.count || refuse_binary(members.items, loader->error);
-}
-
-static bool add_input(Loader *loader, const McaInput *input) {
-  if (!input->size)
-    return mca_fail(loader->error, "%s: the file is empty", input->name);
-  if (mca_input_is_elf(input))
-    return add_elf(loader, input);
-  if (mca_input_is_archive(input))
-    return add_archive(loader, input);
-  if (!loader->options->bare_code)
-    return add_assembly(loader, input, false);
-  McaBytes code = {0, input->data, input->size};
-  return add_unit(loader, mca_image_of_code(input->name, code, MCA_ISA_X86, loader->arena),
-                  (McaCommentList){0});
-}
-
-static bool is_selected(const Loader *loader, const Unit *unit, const McaRegion *region,
+static bool is_selected(const Loader *loader, const McaUnit *unit, const McaRegion *region,
                         McaArena *scratch) {
   const char *glob = loader->options->function;
   const McaFunction *function =
@@ -141,7 +28,7 @@ static bool is_selected(const Loader *loader, const Unit *unit, const McaRegion 
          (source && mca_name_matches(glob, source, scratch));
 }
 
-static void drop_unselected(Loader *loader, const Unit *unit, size_t first) {
+static void drop_unselected(Loader *loader, const McaUnit *unit, size_t first) {
   McaRegionList *regions = loader->regions;
   McaArena *scratch = mca_arena_child(loader->arena);
   size_t kept = first;
@@ -162,7 +49,7 @@ static int compare_placed(const void *left, const void *right) {
 }
 
 // In order of address, so that each function's graph is built once.
-static bool read_preludes(Loader *loader, const Unit *unit, size_t first) {
+static bool read_preludes(Loader *loader, const McaUnit *unit, size_t first) {
   McaArena *own = mca_arena_child(loader->arena), *scratch = mca_arena_child(own);
   MCA_LIST(Placed) loops = {0};
   for (size_t i = first; i < loader->regions->count; i++) {
@@ -189,7 +76,7 @@ static bool read_preludes(Loader *loader, const Unit *unit, size_t first) {
   return true;
 }
 
-static bool read_marks(Loader *loader, const Unit *unit) {
+static bool read_marks(Loader *loader, const McaUnit *unit) {
   McaImage *image = unit->program->image;
   size_t first = loader->regions->count;
   bool has_records = mca_read_records(image, loader->arena, loader->regions, loader->error);
@@ -199,9 +86,7 @@ static bool read_marks(Loader *loader, const Unit *unit) {
                     "and libelf is older than 0.189",
                     image->name, image->unreadable_section);
   if (!has_records)
-    return strstr(loader->error->message, image->name) == loader->error->message
-               ? false
-               : mca_fail(loader->error, "%s: %s", image->name, loader->error->message);
+    return mca_fail(loader->error, "%s: %s", image->name, loader->error->message);
   // The plugin writes llvm-mca's comments beside its records, which say more.
   if (loader->options->as_listed)
     loader->regions->count = first;
@@ -217,18 +102,18 @@ static bool read_marks(Loader *loader, const Unit *unit) {
   return true;
 }
 
-static bool find_loops(Loader *loader, const Unit *unit) {
+static bool find_loops(Loader *loader, const McaUnit *unit) {
   return loader->options->as_listed ||
          mca_find_all_loops(unit->program, loader->options, loader->arena, loader->regions,
                             loader->error);
 }
 
-static bool list_code(Loader *loader, const Unit *unit) {
+static bool list_code(Loader *loader, const McaUnit *unit) {
   return mca_list_all_code(unit->program, loader->options, &loader->decoders, loader->arena,
                            loader->regions, loader->error);
 }
 
-static void describe_regions(Loader *loader, const Unit *unit, size_t first) {
+static void describe_regions(Loader *loader, const McaUnit *unit, size_t first) {
   McaRegionList *regions = loader->regions;
   McaImage *image = unit->program->image;
   for (size_t i = first; i < regions->count; i++) {
@@ -250,8 +135,12 @@ static void describe_regions(Loader *loader, const Unit *unit, size_t first) {
 }
 
 // Each way of finding regions is tried on the whole file before the next.
-static bool find_regions(Loader *loader, bool marked_only) {
-  static bool (*const ways[])(Loader *, const Unit *) = {read_marks, find_loops, list_code};
+static bool find_regions(Loader *loader, const McaInput *input, bool preprocessed,
+                         bool marked_only) {
+  static bool (*const ways[])(Loader *, const McaUnit *) = {read_marks, find_loops, list_code};
+  if (!mca_open_units(input, preprocessed, loader->options, loader->arena, &loader->units,
+                      loader->error))
+    return false;
   size_t before = loader->regions->count;
   for (size_t way = 0; way < (marked_only ? 1 : MCA_COUNT(ways)); way++) {
     for (size_t i = 0; i < loader->units.count; i++) {
@@ -273,10 +162,9 @@ static bool load_source(Loader *loader, const McaInput *source) {
   bool may_repeat = options->plugin_path && !options->marked_only;
   for (int every_loop = 0; every_loop <= may_repeat; every_loop++) {
     McaInput object;
-    loader->units.count = 0;
+
     if (!mca_compile(source, options, every_loop, loader->arena, &object, loader->error) ||
-        !add_elf(loader, &object) ||
-        !find_regions(loader, options->marked_only || every_loop < may_repeat))
+        !find_regions(loader, &object, false, options->marked_only || every_loop < may_repeat))
       return false;
     if (loader->regions->count > before)
       break;
@@ -296,7 +184,7 @@ static Loader new_loader(const McaLoadOptions *options, McaArena *arena, McaRegi
 bool mca_load_input(const McaInput *input, const McaLoadOptions *options, McaArena *arena,
                     McaRegionList *regions, McaError *error) {
   Loader loader = new_loader(options, arena, regions, error);
-  return add_input(&loader, input) && find_regions(&loader, options->marked_only);
+  return find_regions(&loader, input, false, options->marked_only);
 }
 
 bool mca_load_regions(const char *path, const McaLoadOptions *options, McaArena *arena,
@@ -312,5 +200,5 @@ bool mca_load_regions(const char *path, const McaLoadOptions *options, McaArena 
     return load_source(&loader, &input);
   McaInput text;
   return mca_preprocess(&input, options, arena, &text, error) &&
-         add_assembly(&loader, &text, true) && find_regions(&loader, options->marked_only);
+         find_regions(&loader, &text, true, options->marked_only);
 }

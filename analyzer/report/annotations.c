@@ -1,16 +1,8 @@
-#include "report/annotations.h"
-
+// Findings as annotations on a pull request: GitHub Actions reads them from a step's output.
 #include <string.h>
 
 #include "base/text.h"
-
-size_t mca_diagnostic_group(const McaDiagnosticList *list, size_t first) {
-  size_t end = first + 1;
-  while (end < list->count && list->items[end].finding.explains_warning &&
-         list->items[end].loop == list->items[first].loop)
-    end++;
-  return end - first;
-}
+#include "report/render.h"
 
 // A line break would start a command of the user's making; mca_printable leaves none.
 static void write_escaped(FILE *out, const char *text, const char *special, McaArena *arena) {

@@ -35,10 +35,6 @@ static NamedCore named_core(Builder *builder, const char *name) {
   McaError error;
   const char *remark = NULL;
   const McaCore *core = mca_core_resolve(name, arena, &remark, &error);
-  if (core && !core->timings) {
-    mca_fail(&error, "there are no timings for %s: only its caches are known", core->name);
-    core = NULL;
-  }
   if (core)
     core = mca_core_with_caches(core, builder->options->cache_settings, arena, &error);
   if (core && remark)

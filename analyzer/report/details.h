@@ -63,6 +63,13 @@ const McaInstructionRow *mca_instruction_rows(const McaRegion *region, const Mca
 const McaLoopDetails *mca_loop_details(const McaRegion *region, const McaAnalysis *analysis,
                                        const McaDecoder *decoder, const McaReportOptions *options,
                                        McaArena *arena);
+// Fills `labels`, by port.
+void mca_label_ports(const McaCore *core, const char **labels, McaArena *arena);
+
+// Leaves `statistics` as it is for a loop that is too long to trace.
+void mca_gather_statistics(const McaAnalysis *analysis, McaSchedulerStatistics *statistics,
+                           McaArena *arena);
+
 // Fills `details->source` from the files that the region and the rows name.
 void mca_read_source(const McaRegion *region, McaLoopDetails *details, McaArena *arena);
 // "reorder buffer full"

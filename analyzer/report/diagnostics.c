@@ -181,3 +181,11 @@ McaDiagnosticList mca_report_diagnostics(const McaReport *report, McaVerbosity v
       MCA_PUSH(arena, &list)->finding = report->findings.items[i];
   return list;
 }
+
+size_t mca_diagnostic_group(const McaDiagnosticList *list, size_t first) {
+  size_t end = first + 1;
+  while (end < list->count && list->items[end].finding.explains_warning &&
+         list->items[end].loop == list->items[first].loop)
+    end++;
+  return end - first;
+}

@@ -124,7 +124,7 @@ json_t *mca_json_loop(const McaLoopReport *loop, McaArena *arena) {
   return object;
 }
 
-static void write_value(FILE *out, json_t *value) {
+void mca_json_write(FILE *out, json_t *value) {
   if (json_dumpf(value, out, MCA_JSON_FLAGS) != 0)
     fputs("null", out);
   json_decref(value);
@@ -136,11 +136,11 @@ void mca_render_json(FILE *out, const McaReport *report, McaArena *arena) {
   fputs("{\"version\": 1, \"loops\": [", out);
   for (size_t i = 0; i < report->loops.count && !ferror(out); i++) {
     fputs(i ? ",\n  " : "\n  ", out);
-    write_value(out, mca_json_loop(&report->loops.items[i], scratch));
+    mca_json_write(out, mca_json_loop(&report->loops.items[i], scratch));
     mca_arena_reset(scratch);
   }
   fputs("\n], \"findings\": ", out);
-  write_value(out, mca_json_findings(&report->findings, scratch));
+  mca_json_write(out, mca_json_findings(&report->findings, scratch));
   fputs("}\n", out);
   mca_arena_free(scratch);
 }

@@ -13,6 +13,9 @@ enum { MCA_JSON_FLAGS = JSON_REAL_PRECISION(12) | JSON_ENSURE_ASCII };
 json_t *mca_json_text(const char *text, McaArena *arena);
 // null for NAN.
 json_t *mca_json_number(double value);
+// On one line. Releases `value`.
+void mca_json_write(FILE *out, json_t *value);
+
 json_t *mca_json_findings(const McaFindingList *findings, McaArena *arena);
 json_t *mca_json_loop(const McaLoopReport *loop, McaArena *arena);
 

@@ -11,9 +11,6 @@
 #include "report/peers/peers.h"
 #include "report/wording.h"
 
-// The vector length that McaRegion.elements and a listing without a core are for.
-enum { BASE_SCALABLE_BITS = 128 };
-
 static bool decode(const McaRegion *region, McaLoopReport *loop, McaDecoders *decoders,
                    McaArena *arena, McaListing *listing, McaError *error) {
   if (!mca_decode_code(&region->code, loop->core, decoders, arena, listing, error))
@@ -23,14 +20,8 @@ static bool decode(const McaRegion *region, McaLoopReport *loop, McaDecoders *de
   loop->core = mca_core_default(region->code.isa, listing->instructions, listing->count);
   if (!loop->core)
     return mca_fail(error, "there is no model of any %s core", listing->isa->name);
-  return loop->core->parameters.scalable_vector_bits <= BASE_SCALABLE_BITS ||
+  return loop->core->parameters.scalable_vector_bits <= MCA_LEAST_SCALABLE_BITS ||
          mca_decode_code(&region->code, loop->core, decoders, arena, listing, error);
-}
-
-static uint32_t elements_on(const McaRegion *region, const McaCore *core) {
-  if (!region->elements_scale || !core || !core->parameters.scalable_vector_bits)
-    return region->elements;
-  return region->elements * (core->parameters.scalable_vector_bits / BASE_SCALABLE_BITS);
 }
 
 static void set_figure(McaLoopReport *loop, double cycles) {
@@ -91,8 +82,7 @@ static bool analyze(const McaLoopTask *task, const McaReportOptions *options,
                     McaWorkspace *workspace, McaLoopReport *loop, McaError *error) {
   const McaRegion *region = task->region;
   McaArena *scratch = workspace->scratch;
-  bool keep = task->depth > MCA_DEPTH_FIGURE && (options->keep_analysis || task->details);
-  McaArena *arena = keep ? workspace->lasting : scratch;
+  McaArena *arena = task->details ? workspace->lasting : scratch;
   McaAnalysis *analysis = MCA_NEW(arena, McaAnalysis, 1);
   McaListing listing;
   McaError cause;
@@ -104,7 +94,7 @@ static bool analyze(const McaLoopTask *task, const McaReportOptions *options,
     if (!loop->core)
       return false;
   }
-  loop->elements = elements_on(region, loop->core);
+  loop->elements = mca_core_elements(loop->core, region->elements, region->elements_scale);
   if (!decoded ||
       !mca_analyze(&listing, loop->core, (McaAnalysisOptions){0}, arena, analysis, &cause)) {
     mca_add_failure_warning(loop, cause.message, scratch);
@@ -115,11 +105,11 @@ static bool analyze(const McaLoopTask *task, const McaReportOptions *options,
   loop->backend = options->backend;
   loop->lower_bound = analysis->lower_bound && !loop->backend;
   loop->bottleneck = analysis->bottleneck;
-  loop->analysis = keep ? analysis : NULL;
+  loop->analysis = task->details ? analysis : NULL;
   if (analysis->has_figure) {
     double cycles = analysis->cycles;
     if (loop->backend &&
-        !mca_peer_figure(loop->backend, &listing, loop->core, scratch, &cycles, error))
+        !mca_peer_figure(loop->backend, &listing, decoder, loop->core, scratch, &cycles, error))
       return mca_fail(error, "%s: %s", mca_loop_title(region, scratch), error->message);
     set_figure(loop, cycles);
   }

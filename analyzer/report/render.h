@@ -29,7 +29,15 @@ typedef struct McaRenderOptions {
 void mca_render_finding(FILE *out, const McaFinding *finding, const char *where, McaArena *arena);
 // Diagnostics as GCC prints them.
 void mca_render_text(FILE *out, const McaReport *report, McaRenderOptions options, McaArena *arena);
+// What follows a table, which has no room for reasons: the warnings, and the report's own notes.
+void mca_render_remarks(FILE *out, const McaReport *report, McaArena *arena);
+
 void mca_render_json(FILE *out, const McaReport *report, McaArena *arena);
+// Findings that are `verbose_only` are left out unless `verbose`.
+void mca_render_sarif(FILE *out, const McaReport *report, bool verbose, McaArena *arena);
+
+void mca_render_github(FILE *out, const McaReport *report, McaVerbosity verbosity, McaArena *arena);
+
 // These two need McaReportOptions.details, and the page also .sources.
 void mca_render_html(FILE *out, const McaReport *report, McaArena *arena);
 void mca_render_graphviz(FILE *out, const McaReport *report, McaArena *arena);

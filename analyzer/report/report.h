@@ -50,7 +50,7 @@ typedef struct McaLoopReport {
   const char *backend;           // the program that gave the figure; NULL for our own model
   const McaBreakdown *breakdown; // only with a figure from our own model
   McaFindingList findings;       // in the order to show them
-  const McaAnalysis *analysis;   // only with McaReportOptions.keep_analysis
+  const McaAnalysis *analysis;   // only with McaReportOptions.details
   const McaLoopDetails *details; // only with McaReportOptions.details, and a figure
 } McaLoopReport;
 
@@ -65,7 +65,7 @@ typedef struct McaReportOptions {
   const char *cache_settings; // for mca_core_with_caches
   const char *backend;        // NULL for our own model
   bool verbose;
-  bool keep_analysis;
+
   bool no_advice; // saves time where notes are not shown: the gate, or warnings only
 
   bool details;                 // for the views, the graph and the page

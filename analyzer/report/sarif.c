@@ -1,11 +1,10 @@
-#include "report/sarif.h"
-
+// Findings as SARIF 2.1.0, for code scanning services and editors.
 #include <string.h>
 
 #include "base/numbering.h"
 #include "base/text.h"
-#include "report/annotations.h"
 #include "report/json.h"
+#include "report/render.h"
 #include "report/wording.h"
 
 static const char schema[] =
@@ -74,13 +73,8 @@ static json_t *result_of(const McaDiagnostic *diagnostics, size_t count, size_t 
                    "locations", location_of(diagnostics, arena), "relatedLocations", related);
 }
 
-static void write_value(FILE *out, json_t *value) {
-  json_dumpf(value, out, MCA_JSON_FLAGS);
-  json_decref(value);
-}
-
 // A result at a time, so that a whole program's are never one tree in memory.
-void mca_render_sarif(const McaReport *report, bool verbose, McaArena *arena, FILE *out) {
+void mca_render_sarif(FILE *out, const McaReport *report, bool verbose, McaArena *arena) {
   McaDiagnosticList list =
       mca_report_diagnostics(report, verbose ? MCA_SHOW_ALL : MCA_SHOW_DEFAULT, arena);
   McaNumbering *rule_numbers = mca_numbering_new(arena);
@@ -94,12 +88,12 @@ void mca_render_sarif(const McaReport *report, bool verbose, McaArena *arena, FI
     if (number == json_array_size(rules))
       json_array_append_new(rules, json_pack("{ss}", "id", rule));
     fputs(i ? ",\n  " : "\n  ", out);
-    write_value(out, result_of(&list.items[i], count, number, scratch));
+    mca_json_write(out, result_of(&list.items[i], count, number, scratch));
     mca_arena_reset(scratch);
   }
   fputs("\n], \"tool\": ", out);
-  write_value(out, json_pack("{s{ss ss so}}", "driver", "name", "gcc-mca", "version", MCA_VERSION,
-                             "rules", rules));
+  mca_json_write(out, json_pack("{s{ss ss so}}", "driver", "name", "gcc-mca", "version",
+                                MCA_VERSION, "rules", rules));
   fputs("}]}\n", out);
   mca_arena_free(scratch);
 }

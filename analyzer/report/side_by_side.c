@@ -1,32 +1,8 @@
-// Several cores, or two builds, in one table.
-#include <string.h>
-
+// Several cores in one table.
 #include "base/numbering.h"
-#include "report/details.h"
 #include "report/grid.h"
 #include "report/render.h"
 #include "report/wording.h"
-
-// "4.00 dependency"
-static const char *figure_cell(const McaLoopReport *loop, McaArena *arena) {
-  if (!loop->has_figure)
-    return loop->region->code.path_count ? "no figure" : "no code";
-  double cycles = mca_in_headline_unit(loop, loop->cycles_per_iteration);
-  return mca_format(arena, "%s%.*f %s", loop->lower_bound ? ">=" : "", mca_decimals(cycles), cycles,
-                    loop->backend ? loop->backend : mca_bottleneck_name(loop->bottleneck));
-}
-
-static const char *core_name(const McaLoopReport *loop) {
-  return loop->core ? loop->core->name : "-";
-}
-
-// A table has no room for the reasons, so the warnings and the report's own notes follow it.
-static void write_remarks(FILE *out, const McaReport *report, McaArena *arena) {
-  mca_render_text(out, report, (McaRenderOptions){.verbosity = MCA_SHOW_WARNINGS}, arena);
-  for (size_t i = 0; i < report->findings.count; i++)
-    if (report->findings.items[i].severity == MCA_NOTE)
-      mca_render_finding(out, &report->findings.items[i], NULL, arena);
-}
 
 void mca_render_cores(FILE *out, const McaReport *report, McaArena *arena) {
   enum { TITLE, UNIT, FIRST_CORE };
@@ -50,134 +26,8 @@ void mca_render_cores(FILE *out, const McaReport *report, McaArena *arena) {
       continue;
     size_t column = FIRST_CORE + mca_number_of(cores, loop->core->name);
     heading[column] = loop->core->name;
-    cells[column] = figure_cell(loop, arena);
+    cells[column] = mca_figure_cell(loop, arena);
   }
   mca_grid_write(out, &grid, "");
-  write_remarks(out, report, arena);
-}
-
-typedef struct Pair {
-  const McaLoopReport *sides[2];
-} Pair;
-
-typedef MCA_LIST(Pair) PairList;
-
-// Lines move between builds, so a loop is known by its name, or else by its function and its place
-// among that function's loops. Builds for one core each are paired whichever cores those are.
-static const char *identity(const McaLoopReport *loop, bool by_core, McaArena *arena) {
-  const McaRegion *region = loop->region;
-  const char *function = mca_function_name(region);
-  // A loop that is gone in one build is still the main copy of the other.
-  McaRole role = region->role == MCA_ROLE_GONE ? MCA_ROLE_MAIN : region->role;
-  const char *kind = mca_format(arena, "%d %s", role, by_core ? core_name(loop) : "");
-  if (region->name)
-    return mca_format(arena, "%s\n%s", kind, region->name);
-  return mca_format(arena, "%s\n%s\n%s\n%u", kind, function ? function : "",
-                    region->source_function ? region->source_function : "", region->ordinal);
-}
-
-static bool has_several_cores(const McaReport *report) {
-  for (size_t i = 1; i < report->loops.count; i++)
-    if (report->loops.items[i].region == report->loops.items[i - 1].region)
-      return true;
-  return false;
-}
-
-static PairList pair_loops(const McaReport *const *reports, McaArena *arena) {
-  bool by_core = has_several_cores(reports[0]) || has_several_cores(reports[1]);
-  McaNumbering *keys = mca_numbering_new(arena);
-  PairList pairs = {0};
-  for (int side = 1; side >= 0; side--) {
-    McaNumbering *identities = mca_numbering_new(arena);
-    size_t *seen = MCA_NEW(arena, size_t, reports[side]->loops.count);
-    for (size_t i = 0; i < reports[side]->loops.count; i++) {
-      const McaLoopReport *loop = &reports[side]->loops.items[i];
-      const char *key = identity(loop, by_core, arena);
-      size_t occurrence = seen[mca_number_of(identities, key)]++;
-      size_t number = mca_number_of(keys, mca_format(arena, "%zu %s", occurrence, key));
-      Pair *pair = number < pairs.count ? &pairs.items[number] : MCA_PUSH(arena, &pairs);
-      pair->sides[side] = loop;
-    }
-  }
-  return pairs;
-}
-
-static bool have_figures(const Pair *pair) {
-  return pair->sides[0] && pair->sides[1] && pair->sides[0]->has_figure &&
-         pair->sides[1]->has_figure;
-}
-
-static const char SAME[] = "same";
-
-static const char *change_cell(const Pair *pair, McaArena *arena) {
-  const McaLoopReport *before = pair->sides[0], *after = pair->sides[1];
-  if (!before || !after)
-    return before ? "removed" : "new";
-  if (!have_figures(pair) || before->cycles_per_iteration <= 0)
-    return NULL;
-  if (!before->elements != !after->elements)
-    return "units differ";
-  double ratio = mca_in_headline_unit(after, after->cycles_per_iteration) /
-                 mca_in_headline_unit(before, before->cycles_per_iteration);
-  double percent = 100 * (ratio - 1);
-  return percent > -0.5 && percent < 0.5 ? SAME : mca_format(arena, "%+.0f%%", percent);
-}
-
-static void write_listings(FILE *out, const Pair *pair, McaArena *arena) {
-  static const char *const names[] = {"before", "after"};
-  fputc('\n', out);
-  McaGrid title = {.arena = arena, .columns = 1};
-  mca_grid_row(&title)[0] = mca_format(arena, "%s:", mca_loop_title(pair->sides[1]->region, arena));
-  mca_grid_write(out, &title, "");
-  McaGrid grid = {.arena = arena, .columns = 2};
-  mca_grid_row(&grid);
-  for (int side = 0; side < 2; side++) {
-    const McaLoopReport *loop = pair->sides[side];
-    grid.rows.items[0][side] =
-        mca_format(arena, "%s: %.2f cycles%s on %s", names[side], loop->cycles_per_iteration,
-                   loop->elements ? mca_format(arena, " for %s",
-                                               mca_count_text(loop->elements, "element", arena))
-                                  : "",
-                   loop->core->name);
-    for (size_t i = 0; i < loop->details->row_count; i++) {
-      const McaInstructionRow *row = &loop->details->rows[i];
-      const char **cells = i + 1 < grid.rows.count ? grid.rows.items[i + 1] : mca_grid_row(&grid);
-      cells[side] = mca_format(arena, "%c %s", row->critical ? '*' : ' ', row->text);
-    }
-  }
-  mca_grid_write(out, &grid, "  ");
-}
-
-void mca_render_builds(FILE *out, const McaReport *before, const McaReport *after,
-                       McaArena *arena) {
-  enum { TITLE, CORE, UNIT, BEFORE, AFTER, CHANGE, COLUMNS };
-  static const char *const heading[COLUMNS] = {"loop",   "core",  "cycles per",
-                                               "before", "after", "change"};
-  PairList pairs = pair_loops((const McaReport *[]){before, after}, arena);
-  McaGrid grid = {.arena = arena, .columns = COLUMNS};
-  memcpy(mca_grid_row(&grid), heading, sizeof heading);
-  for (size_t i = 0; i < pairs.count; i++) {
-    const Pair *pair = &pairs.items[i];
-    const McaLoopReport *old = pair->sides[0], *latest = pair->sides[1] ? pair->sides[1] : old;
-    const char **cells = mca_grid_row(&grid);
-    cells[TITLE] = mca_loop_title(latest->region, arena);
-    cells[CORE] = core_name(latest);
-    if (old && strcmp(core_name(old), core_name(latest)) != 0)
-      cells[CORE] = mca_format(arena, "%s -> %s", core_name(old), core_name(latest));
-    for (int side = 0; side < 2; side++) {
-      const McaLoopReport *loop = pair->sides[side];
-      cells[BEFORE + side] = loop ? figure_cell(loop, arena) : "-";
-      if (loop && loop->has_figure)
-        cells[UNIT] = mca_headline_unit(loop);
-    }
-    cells[CHANGE] = change_cell(pair, arena);
-  }
-  mca_grid_write(out, &grid, "");
-  for (size_t i = 0; i < pairs.count; i++) {
-    const Pair *pair = &pairs.items[i];
-    if (have_figures(pair) && pair->sides[0]->details && pair->sides[1]->details &&
-        grid.rows.items[i + 1][CHANGE] != SAME)
-      write_listings(out, pair, arena);
-  }
-  write_remarks(out, after, arena);
+  mca_render_remarks(out, report, arena);
 }

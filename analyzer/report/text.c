@@ -33,3 +33,10 @@ void mca_render_text(FILE *out, const McaReport *report, McaRenderOptions option
   }
   mca_arena_free(lasting);
 }
+
+void mca_render_remarks(FILE *out, const McaReport *report, McaArena *arena) {
+  mca_render_text(out, report, (McaRenderOptions){.verbosity = MCA_SHOW_WARNINGS}, arena);
+  for (size_t i = 0; i < report->findings.count; i++)
+    if (report->findings.items[i].severity == MCA_NOTE)
+      mca_render_finding(out, &report->findings.items[i], NULL, arena);
+}

@@ -20,6 +20,10 @@ const char *mca_severity_name(McaSeverity severity) {
 
 int mca_decimals(double cycles) { return cycles > 0 && cycles < 0.095 ? 3 : 2; }
 
+const char *mca_figure_text(double cycles, McaArena *arena) {
+  return mca_format(arena, "%.*f", mca_decimals(cycles), cycles);
+}
+
 double mca_in_headline_unit(const McaLoopReport *loop, double cycles) {
   return loop->elements ? cycles / loop->elements : cycles;
 }
@@ -31,6 +35,14 @@ const char *mca_headline_unit(const McaLoopReport *loop) {
 const char *mca_cycles_text(const McaLoopReport *loop, double cycles, McaArena *arena) {
   double figure = mca_in_headline_unit(loop, cycles);
   return mca_format(arena, "%.*f cycles/%s", mca_decimals(figure), figure, mca_headline_unit(loop));
+}
+
+const char *mca_figure_cell(const McaLoopReport *loop, McaArena *arena) {
+  if (!loop->has_figure)
+    return loop->region->code.path_count ? "no figure" : "no code";
+  double cycles = mca_in_headline_unit(loop, loop->cycles_per_iteration);
+  return mca_format(arena, "%s%.*f %s", loop->lower_bound ? ">=" : "", mca_decimals(cycles), cycles,
+                    loop->backend ? loop->backend : mca_bottleneck_name(loop->bottleneck));
 }
 
 const char *mca_count_text(double count, const char *noun, McaArena *arena) {

@@ -14,6 +14,7 @@ const char *mca_severity_name(McaSeverity severity);
 
 // Decimals for a figure: two, or more where those would lose too much of it.
 int mca_decimals(double cycles);
+const char *mca_figure_text(double cycles, McaArena *arena);
 // Cycles of one iteration in the loop's headline unit: per element, or per iteration where the
 // elements are unknown.
 double mca_in_headline_unit(const McaLoopReport *loop, double cycles);
@@ -21,6 +22,9 @@ double mca_in_headline_unit(const McaLoopReport *loop, double cycles);
 const char *mca_headline_unit(const McaLoopReport *loop);
 // The two together: "4.00 cycles/element".
 const char *mca_cycles_text(const McaLoopReport *loop, double cycles, McaArena *arena);
+// For a table: "4.00 dependency", or "no figure".
+const char *mca_figure_cell(const McaLoopReport *loop, McaArena *arena);
+
 // "1 load", "2 loads", "4.5 cycles"
 const char *mca_count_text(double count, const char *noun, McaArena *arena);
 // "a", "a and b", "a, b and c"; with two or more past `most`, "a, b and 3 more".

@@ -7,7 +7,7 @@ foreach(folder BINDIR LIBDIR INCLUDEDIR)
   endif()
 endforeach()
 file(RELATIVE_PATH mca_plugin_from_program /${CMAKE_INSTALL_BINDIR} /${mca_private_dir})
-set_property(SOURCE ${PROJECT_SOURCE_DIR}/analyzer/cli/options.c TARGET_DIRECTORY mca
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/analyzer/cli/inputs.c TARGET_DIRECTORY mca
   APPEND PROPERTY COMPILE_DEFINITIONS MCA_PLUGIN_FROM_PROGRAM="${mca_plugin_from_program}")
 
 install(TARGETS mca_plugin EXPORT mca LIBRARY DESTINATION ${mca_private_dir})

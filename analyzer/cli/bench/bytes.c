@@ -4,21 +4,27 @@
 #include <errno.h>
 #include <string.h>
 
-#include "bench/rows.h"
 #include "cli/bench/session.h"
+#include "object/code_rows.h"
 
 static const char *input_name(const char *path) { return strcmp(path, "-") ? path : "<stdin>"; }
 
-static bool read_rows(const char *path, McaArena *arena, McaCodeRows *rows, McaError *error) {
-  McaLineReader reader = {.file = strcmp(path, "-") ? fopen(path, "re") : stdin,
-                          .name = input_name(path),
-                          .arena = arena};
-  if (!reader.file)
+typedef struct Input {
+  MCA_LIST(McaCodeRow) rows;
+  bool named;
+} Input;
+
+static bool read_rows(const char *path, McaArena *arena, Input *input, McaError *error) {
+  FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
+  if (!file)
     return mca_fail(error, "cannot open %s: %s", path, strerror(errno));
-  bool read = mca_read_code_rows(&reader, arena, rows, error);
-  if (reader.file != stdin)
-    fclose(reader.file);
-  return read;
+  if (file != stdin)
+    mca_close_with(arena, file);
+  McaRowReader reader = {.lines = {.file = file, .name = input_name(path), .arena = arena}};
+  for (McaCodeRow row; mca_read_code_row(&reader, arena, &row, error);)
+    *MCA_PUSH(arena, &input->rows) = row;
+  input->named = reader.name;
+  return !reader.lines.failed;
 }
 
 // {"cycles", "spread", "caveat"} or {"skipped"}, with "throttled" or "noisy" if another try may do
@@ -43,13 +49,28 @@ static json_t *time_row(McaBenchSession *session, const McaCodeRow *row, McaAren
                    visit == MCA_VISIT_NOISY ? json_true() : NULL);
 }
 
+// Quotes it if need be.
+static void write_csv_field(FILE *out, const char *field) {
+  if (!strpbrk(field, ",;\"")) {
+    fputs(field, out);
+    return;
+  }
+  fputc('"', out);
+  for (; *field; field++) {
+    if (*field == '"')
+      fputc('"', out);
+    fputc(*field, out);
+  }
+  fputc('"', out);
+}
+
 static void write_csv_row(FILE *out, const McaCodeRow *row, bool named, const json_t *cycles,
                           McaArena *arena) {
   if (named) {
-    mca_write_csv_field(out, mca_printable(arena, row->name));
+    write_csv_field(out, mca_printable(arena, row->name));
     fputc(',', out);
   }
-  mca_write_csv_field(out, mca_printable(arena, row->hex));
+  write_csv_field(out, mca_printable(arena, row->hex));
   fprintf(out, ",%u,", (unsigned)row->code.address);
   if (json_is_number(cycles))
     fprintf(out, "%.3f\n", json_number_value(cycles));
@@ -71,7 +92,7 @@ static void print_remark(McaBenchSession *session, const McaCodeRow *row, const 
   const char *caveat = json_string_value(json_object_get(result, "caveat"));
   if (!skipped && !caveat)
     return;
-  mca_bench_clear_progress(session);
+  mca_progress_clear(&session->progress);
   fprintf(stderr, "%s:%zu: %s: %s\n",
           mca_printable(arena, input_name(session->options->bytes_path)), row->line,
           row->fault ? "error"
@@ -85,7 +106,7 @@ static void release(void *json) { json_decref(json); }
 bool mca_bench_bytes(McaBenchSession *session, McaArena *arena, McaError *error) {
   const McaBenchOptions *options = session->options;
   bool as_json = options->format == MCA_BENCH_JSON;
-  McaCodeRows input = {0};
+  Input input = {0};
   if (!read_rows(options->bytes_path, arena, &input, error) ||
       !mca_bench_start(session, options->shape == MCA_SHAPE_LOOP ? "loops" : "unrolled code", arena,
                        error))
@@ -110,7 +131,7 @@ bool mca_bench_bytes(McaBenchSession *session, McaArena *arena, McaError *error)
       mca_arena_defer(scratch, release, result);
       session->has_faulty_rows |= row->fault != NULL;
       if (json_object_get(result, "noisy")) {
-        mca_bench_clear_progress(session);
+        mca_progress_clear(&session->progress);
         return mca_fail(error, "%s; %s", json_string_value(json_object_get(result, "skipped")),
                         mca_bench_noise_advice(options));
       }
@@ -123,12 +144,12 @@ bool mca_bench_bytes(McaBenchSession *session, McaArena *arena, McaError *error)
       json_array_append_new(json_object_get(report, "rows"),
                             json_row(row, input.named, result, scratch));
     } else {
-      mca_bench_clear_progress(session);
+      mca_progress_clear(&session->progress);
       write_csv_row(session->out, row, input.named, json_object_get(result, "cycles"), scratch);
     }
-    mca_bench_progress(session, i + 1, input.rows.count);
+    mca_bench_progress(session, i + 1, input.rows.count, "rows");
   }
-  mca_bench_clear_progress(session);
+  mca_progress_clear(&session->progress);
   if (as_json) {
     json_dumpf(report, session->out, JSON_INDENT(1) | JSON_REAL_PRECISION(5));
     fputc('\n', session->out);

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/text.h"
 #include "bench/layer.h"
 #include "bench/ports.h"
 #include "cli/bench/form_report.h"
@@ -64,7 +63,7 @@ static bool choose_model(const McaBenchOptions *options, McaBench *bench, McaAre
   McaError why_none;
   const McaCore *core =
       mca_core_resolve(options->arch ? options->arch : "native", arena, &remark, &why_none);
-  if (core && (!core->timings || core->isa != bench->lab.host->isa)) {
+  if (core && core->isa != bench->lab.host->isa) {
     mca_fail(&why_none, "%s has no timings for this host's instruction set", core->name);
     core = NULL;
   }
@@ -72,7 +71,7 @@ static bool choose_model(const McaBenchOptions *options, McaBench *bench, McaAre
     return mca_fail(error, "%s%s", why_none.message,
                     options->arch ? "" : "; --arch must name the host's nearest relative");
   if (!options->quiet && (remark || !core))
-    fprintf(stderr, "mca: note: %s\n", mca_printable(arena, core ? remark : why_none.message));
+    mca_print_note(core ? remark : why_none.message, arena);
   bench->core = core;
   return true;
 }
@@ -94,11 +93,11 @@ static size_t measure_all(McaBenchSession *session, McaBench *bench, const Selec
     // A sweep has no time for the ports of memory forms, which are those of their register forms.
     if (session->options->mnemonics.count || !form->access_count)
       mca_measure_ports(bench, result);
-    mca_bench_progress(session, i + 1, selection->count);
+    mca_bench_progress(session, i + 1, selection->count, "forms");
     if (result->noisy)
       break;
   }
-  mca_bench_clear_progress(session);
+  mca_progress_clear(&session->progress);
   return count;
 }
 

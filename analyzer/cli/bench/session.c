@@ -1,7 +1,5 @@
 #include "cli/bench/session.h"
 
-#include <unistd.h>
-
 #include "base/text.h"
 #include "bench/host.h"
 
@@ -15,26 +13,15 @@ bool mca_bench_start(McaBenchSession *session, const char *job, McaArena *arena,
       mca_format(arena, "%s on %s%s", job, session->processor,
                  session->options->clock.allows_noise ? ", with --allow-noise" : ""),
       arena, error);
-  session->started = session->last_progress = mca_seconds_now();
+  session->progress = mca_progress_start(true);
+  session->progress.activity = "timing";
   return session->journal && mca_clock_open_with(&session->clock, session->options->clock, error);
 }
 
-void mca_bench_progress(McaBenchSession *session, size_t done, size_t total) {
-  bool terminal = isatty(STDERR_FILENO);
-  double now = mca_seconds_now();
-  if (session->options->quiet || now - session->last_progress < (terminal ? 0.5 : 10))
-    return;
-  session->last_progress = now;
-  session->progress_shown = terminal;
-  fprintf(stderr,
-          terminal ? "\r\033[Kmca: %zu of %zu after %.0f s" : "mca: %zu of %zu after %.0f s\n",
-          done, total, now - session->started);
-}
-
-void mca_bench_clear_progress(McaBenchSession *session) {
-  if (session->progress_shown)
-    fputs("\r\033[K", stderr);
-  session->progress_shown = false;
+void mca_bench_progress(McaBenchSession *session, size_t done, size_t total, const char *unit) {
+  session->progress.unit = unit;
+  if (!session->options->quiet)
+    mca_progress_update(&session->progress, done, total);
 }
 
 const char *mca_bench_noise_advice(const McaBenchOptions *options) {

@@ -9,6 +9,7 @@
 #include "bench/journal.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/progress.h"
 
 typedef enum McaBenchFormat {
   MCA_BENCH_TEXT,
@@ -32,18 +33,14 @@ typedef struct McaBenchSession {
   const char *processor;
   McaJournal *journal;
   FILE *out;
-  double started, last_progress; // in seconds
-  bool progress_shown;           // on a terminal's last line
-  bool has_faulty_rows;          // the output stands, but the exit status is an error
+  McaProgress progress;
+  bool has_faulty_rows; // the output stands, but the exit status is an error
 } McaBenchSession;
 
 // Opens the journal and the clock. `job` tells this kind of run from others in the journal.
 bool mca_bench_start(McaBenchSession *session, const char *job, McaArena *arena, McaError *error);
 // Says on standard error how far a long run has come.
-void mca_bench_progress(McaBenchSession *session, size_t done, size_t total);
-// Before anything else is printed.
-void mca_bench_clear_progress(McaBenchSession *session);
-
+void mca_bench_progress(McaBenchSession *session, size_t done, size_t total, const char *unit);
 // What the user can do about a host that is too noisy.
 const char *mca_bench_noise_advice(const McaBenchOptions *options);
 

@@ -1,11 +1,9 @@
 // mca analyze: the report on an object, archive, program, assembly file or source file.
 #include "base/output.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/inputs.h"
 #include "cli/progress.h"
 #include "report/render.h"
-#include "report/sarif.h"
 
 enum { MAX_THREADS = 1024, MAX_TIMELINE_ITERATIONS = 1000 };
 
@@ -87,9 +85,7 @@ static bool take_option(Request *request, int option, McaArena *arena, McaError 
     report->backend = optarg;
     return true;
   case 'm':
-    report->cache_settings = report->cache_settings
-                                 ? mca_format(arena, "%s,%s", report->cache_settings, optarg)
-                                 : optarg;
+    mca_option_caches(optarg, arena, &report->cache_settings);
     return true;
   default:
     return mca_inputs_option(&request->inputs, option, arena, error);
@@ -105,6 +101,9 @@ static bool check_combination(const Request *request, McaError *error) {
     return mca_fail(error, "%s needs --format=text", table);
   if (request->side_by_side && (request->older.count || request->render.views))
     return mca_fail(error, "--side-by-side goes with neither --compare nor --view");
+  for (size_t i = 0; i < request->older.count; i++)
+    if (!mca_option_spares(request->output, request->older.items[i], error))
+      return false;
   return mca_inputs_spare(&request->inputs, request->output, error);
 }
 
@@ -149,7 +148,7 @@ static bool parse_options(int argc, char **argv, McaArena *arena, Request *reque
 
 static bool build_report(Request *request, McaNameList files, McaArena *arena, McaReport *report,
                          McaError *error) {
-  McaProgress progress = mca_progress_start();
+  McaProgress progress = mca_progress_start(false);
   McaInputs inputs = request->inputs;
   McaReportOptions options = request->report;
   inputs.load.progress = options.progress = mca_progress_update;
@@ -166,8 +165,9 @@ static bool build_report(Request *request, McaNameList files, McaArena *arena, M
   built = built && mca_report_build(regions, &options, arena, report, error);
   mca_progress_clear(&progress);
   if (built && !regions->count)
-    fprintf(stderr, "mca: note: there is no machine code in %s\n",
-            files.count == 1 ? mca_printable(arena, files.items[0]) : "these files");
+    mca_print_note(mca_format(arena, "there is no machine code in %s",
+                              files.count == 1 ? files.items[0] : "these files"),
+                   arena);
   return built;
 }
 
@@ -182,7 +182,7 @@ static void render(const Request *request, const McaReport *older, const McaRepo
   else if (request->format == JSON)
     mca_render_json(out, report, arena);
   else if (request->format == SARIF)
-    mca_render_sarif(report, request->report.verbose, arena, out);
+    mca_render_sarif(out, report, request->report.verbose, arena);
   else if (request->format == HTML)
     mca_render_html(out, report, arena);
   else

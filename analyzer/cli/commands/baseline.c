@@ -1,6 +1,5 @@
+// mca baseline: records the marked loops.
 #include <getopt.h>
-#include <string.h>
-#include <sys/stat.h>
 
 #include "base/output.h"
 #include "cli/command.h"
@@ -16,21 +15,12 @@ static const char help[] =
     "  --compiler=PROGRAM, --plugin=FILE\n"
     "                         for source files, as in 'mca analyze'\n";
 
-static bool is_same_file(const char *left, const char *right) {
-  struct stat a, b;
-  return stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev &&
-         a.st_ino == b.st_ino;
-}
-
 static bool record(const McaInputs *input, const char *path, McaArena *arena, McaError *error) {
   if (!path || !*path)
     return mca_fail(error, "say where to write the baseline with -o FILE");
-  for (size_t i = 0; i < input->files.count; i++) {
-    if (is_same_file(input->files.items[i], path))
-      return mca_fail(error, "'%s' is an input; the baseline would overwrite it", path);
-  }
   McaRegionList regions = {0};
-  if (!mca_inputs_load(input, input->files, arena, &regions, error))
+  if (!mca_inputs_spare(input, path, error) ||
+      !mca_inputs_load(input, input->files, arena, &regions, error))
     return false;
   if (!regions.count)
     return mca_fail_without_marks(input->files.items, input->files.count, error);

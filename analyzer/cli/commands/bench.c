@@ -2,7 +2,6 @@
 #include <getopt.h>
 
 #include "base/output.h"
-#include "base/text.h"
 #include "bench/bandwidth.h"
 #include "bench/standalone/standalone.h"
 #include "cli/bench/session.h"
@@ -91,10 +90,9 @@ static bool write_standalone(const McaBenchOptions *options, FILE *out, McaArena
                              McaError *error) {
   if (!options->arch)
     return mca_fail(error, "--standalone needs --arch, the core that the program is for");
-  const char *remark = NULL;
-  const McaCore *core = mca_core_resolve(options->arch, arena, &remark, error);
-  if (core && remark && !options->quiet)
-    fprintf(stderr, "mca: note: %s\n", mca_printable(arena, remark));
+  const char *remark;
+  const McaCore *core = options->quiet ? mca_core_resolve(options->arch, arena, &remark, error)
+                                       : mca_option_core(options->arch, arena, error);
   return core && mca_write_standalone_bench(out, core, options->mnemonics.items,
                                             options->mnemonics.count, arena, error);
 }
@@ -117,7 +115,9 @@ static bool do_job(Job job, McaBenchSession *session, McaArena *arena, McaError 
 static McaExit run(int argc, char **argv, McaArena *arena, McaError *error) {
   McaBenchOptions options;
   Job job;
-  if (!parse_options(argc, argv, arena, &options, &job, error))
+  if (!parse_options(argc, argv, arena, &options, &job, error) ||
+      !mca_option_spares(options.output_path, options.bytes_path, error) ||
+      !mca_option_spares(options.output_path, options.journal_path, error))
     return MCA_EXIT_ERROR;
   McaOutput *output = mca_output_open(options.output_path, arena, error);
   if (!output)

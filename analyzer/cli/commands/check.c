@@ -1,6 +1,5 @@
+// mca check: the gate, after linking.
 #include <getopt.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,9 +8,7 @@
 #include "cli/command.h"
 #include "cli/inputs.h"
 #include "gate/render.h"
-#include "report/annotations.h"
 #include "report/render.h"
-#include "report/sarif.h"
 
 static const char help[] =
     "Usage: mca check FILE... [OPTION...] [-- GCC FLAGS]\n"
@@ -24,9 +21,8 @@ static const char help[] =
     "  -q, --quiet          only the failures\n"
     "  --werror             call failures errors instead of warnings\n"
     "  --no-werror          report failures, and still exit with 0\n"
-    "  --post-link=FILE     check FILE as the last step of its link: report on standard error, "
-    "and\n"
-    "                       delete it unless it passes, so that the next build fails again\n"
+    "  --post-link=FILE     check FILE as the last step of its link: report on standard error,\n"
+    "                       and delete it unless it passes, so that the next build fails again\n"
     "  --compiler=PROGRAM, --plugin=FILE\n"
     "                       for source files, as in 'mca analyze'\n\n"
     "Exit status: 0 passed, 1 failed, 2 bad usage, unreadable input or no marked loops.\n";
@@ -73,36 +69,9 @@ static bool take_option(int option, Request *request, McaArena *arena, McaError 
   }
 }
 
-// A hosting service knows files by their path from the top of the checkout, where CI runs this.
-// CMake gives the compiler absolute paths, and Meson paths from the build folder.
-static const char *path_in_checkout(const char *path, const char *top) {
-  size_t length = strlen(top);
-  if (strncmp(path, top, length) == 0 && path[length] == '/')
-    return path + length + 1;
-  const char *inner = path;
-  while (strncmp(inner, "../", 3) == 0 || strncmp(inner, "./", 2) == 0)
-    inner = strchr(inner, '/') + 1;
-  return access(inner, F_OK) == 0 ? inner : path;
-}
-
-static void relate_to_checkout(McaVerdict *verdict, McaArena *arena) {
-  char *top = get_current_dir_name();
-  for (size_t i = 0; top && i < verdict->comparisons.count; i++) {
-    McaLoopReport *loop = &verdict->comparisons.items[i].loop;
-    McaRegion *region = mca_copy(arena, loop->region, sizeof(McaRegion));
-    loop->region = region;
-    for (size_t j = 0; j <= loop->findings.count; j++) {
-      McaLocation *location = j ? &loop->findings.items[j - 1].location : &region->location;
-      if (location->file)
-        location->file = path_in_checkout(location->file, top);
-    }
-  }
-  free(top);
-}
-
 static void render(FILE *out, McaVerdict *verdict, const Request *request, McaArena *arena) {
   if (request->format != TEXT && request->format != JSON)
-    relate_to_checkout(verdict, arena);
+    mca_relate_to_checkout(verdict, arena);
   McaReport report = mca_verdict_report(verdict, arena);
   McaVerbosity verbosity = request->quiet ? MCA_SHOW_WARNINGS : MCA_SHOW_DEFAULT;
   switch ((Format)request->format) {
@@ -115,7 +84,7 @@ static void render(FILE *out, McaVerdict *verdict, const Request *request, McaAr
     mca_render_verdict_json(out, verdict, arena);
     break;
   case SARIF:
-    mca_render_sarif(&report, false, arena, out);
+    mca_render_sarif(out, &report, false, arena);
     break;
   case GITHUB:
     mca_render_github(out, &report, verbosity, arena);
@@ -173,7 +142,9 @@ static McaExit run(int argc, char **argv, McaArena *arena, McaError *error) {
   // Past a bad option too, since --post-link must not leave an unchecked file.
   for (int option; (option = getopt_long(argc, argv, "o:q", options, NULL)) != -1;)
     usable &= take_option(option, &request, arena, error);
-  usable = usable && mca_inputs_finish(&request.input, argc, argv, arena, error);
+  usable = usable && mca_inputs_finish(&request.input, argc, argv, arena, error) &&
+           mca_inputs_spare(&request.input, request.output, error) &&
+           mca_option_spares(request.output, request.baseline, error);
   struct stat linked;
   if (request.post_link && stat(request.post_link, &linked) == 0 && !S_ISREG(linked.st_mode))
     return MCA_EXIT_OK; // gcc -o /dev/null

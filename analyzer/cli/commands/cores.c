@@ -23,8 +23,6 @@ typedef struct Entry {
   const char *remark;
 } Entry;
 
-static const char *const layer_names[] = {"imported", "corrected", "measured"};
-
 static bool parse_options(int argc, char **argv, McaArena *arena, Request *request,
                           McaError *error) {
   static const char *const formats[] = {"text", "json", NULL};
@@ -36,8 +34,7 @@ static bool parse_options(int argc, char **argv, McaArena *arena, Request *reque
     if (option == 'a' && !mca_option_list("--arch", optarg, arena, &request->names, error))
       return false;
     if (option == 'c')
-      request->cache_settings = mca_format(
-          arena, "%s,%s", request->cache_settings ? request->cache_settings : "", optarg);
+      mca_option_caches(optarg, arena, &request->cache_settings);
     if (option == 'f')
       request->format = mca_option_choice("--format", optarg, formats, error);
     if (option == 't')
@@ -49,6 +46,9 @@ static bool parse_options(int argc, char **argv, McaArena *arena, Request *reque
   }
   for (; optind < argc; optind++)
     if (!mca_option_list("a core's name", argv[optind], arena, &request->names, error))
+      return false;
+  for (size_t i = 0; i < request->names.count; i++)
+    if (!mca_option_spares(request->output, request->names.items[i], error))
       return false;
   if (!request->names.count && (request->form || request->cache_settings))
     return mca_fail(error, "%s needs a core", request->form ? "--timings" : "--cache");
@@ -101,7 +101,7 @@ static void write_timings(FILE *out, const Request *request, const McaCore *core
       continue;
     if (timing != previous)
       fprintf(out, "timing %s  # %s\n", mca_timing_text(core, timing, arena),
-              layer_names[timing->layer]);
+              mca_layer_words[timing->layer]);
     fprintf(out, "  for %s\n", mca_printable(arena, form));
     previous = timing;
   }
@@ -135,7 +135,7 @@ static json_t *json_timings(const Request *request, const McaCore *core, McaAren
     const McaTiming *timing = mca_core_timing(core, form);
     if (is_asked_for(request, form))
       json_array_append_new(array, json_pack("{so ss si si ss}", "form", mca_json_text(form, arena),
-                                             "layer", layer_names[timing->layer], "slots",
+                                             "layer", mca_layer_words[timing->layer], "slots",
                                              timing->slots, "latency", timing->latency, "timing",
                                              mca_timing_text(core, timing, arena)));
   }

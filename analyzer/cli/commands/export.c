@@ -98,15 +98,14 @@ static bool export_loop(const Request *request, Choice choice, McaDecoders *deco
   const char *title = title_of(choice.region, choice.number, arena);
   McaListing listing;
   McaBytes object;
+  const McaDecoder *decoder = mca_decoder(decoders, code->isa, error);
   if (!mca_decode_code(code, NULL, decoders, arena, &listing, error) ||
-      (request->format == IACA && !mca_export_object(&listing, arena, &object, error)))
+      (request->format == IACA && !mca_export_object(&listing, decoder, arena, &object, error)))
     return mca_fail(error, "%s: loop %s: %s", choice.region->object, title, error->message);
   if (request->format == IACA)
     fwrite(object.data, 1, object.size, out);
   else
-    fputs(mca_export_assembly(&listing, mca_decoder(decoders, code->isa, error), title,
-                              choice.number, arena),
-          out);
+    fputs(mca_export_assembly(&listing, decoder, title, choice.number, arena), out);
   return true;
 }
 

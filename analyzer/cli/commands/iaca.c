@@ -2,7 +2,6 @@
 #include <getopt.h>
 
 #include "base/output.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "object/load.h"
@@ -40,10 +39,7 @@ static bool parse_flags(int argc, char **argv, Request *request, McaError *error
 }
 
 static const McaCore *choose_core(const Request *request, McaArena *arena, McaError *error) {
-  const char *remark;
-  const McaCore *core = mca_core_resolve(request->arch, arena, &remark, error);
-  if (core && remark)
-    fprintf(stderr, "mca: note: %s\n", mca_printable(arena, remark));
+  const McaCore *core = mca_option_core(request->arch, arena, error);
   if (!core || core->isa == MCA_ISA_X86)
     return core;
   mca_fail(error, "IACA's report is for x86-64, and %s is a core for %s", core->name,
@@ -83,7 +79,8 @@ static bool write_trace(const char *path, BlockList blocks, McaArena *arena, Mca
 
 static McaExit run(int argc, char **argv, McaArena *arena, McaError *error) {
   Request request = {.arch = "SKL", .trace_cycles = DEFAULT_TRACE_CYCLES};
-  if (!parse_flags(argc, argv, &request, error))
+  if (!parse_flags(argc, argv, &request, error) ||
+      !mca_option_spares(request.trace, request.input, error))
     return MCA_EXIT_ERROR;
   if (request.version) {
     puts("gcc-mca " MCA_VERSION ", in place of IACA v3.0");

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/output.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "object/load.h"
@@ -158,12 +157,9 @@ static bool choose_core(const Flags *flags, McaArena *arena, const McaCore **cor
                  {"amd64", MCA_ISA_X86},     {"aarch64", MCA_ISA_AARCH64},
                  {"arm64", MCA_ISA_AARCH64}, {"powerpc64le", MCA_ISA_POWER},
                  {"ppc64le", MCA_ISA_POWER}, {"loongarch64", MCA_ISA_LOONGARCH}};
-  const char *target = flags->texts[ARCH] ? flags->texts[ARCH] : flags->texts[TRIPLE],
-             *remark = NULL;
-  if (flags->texts[CPU] && !(*core = mca_core_resolve(flags->texts[CPU], arena, &remark, error)))
+  const char *target = flags->texts[ARCH] ? flags->texts[ARCH] : flags->texts[TRIPLE];
+  if (flags->texts[CPU] && !(*core = mca_option_core(flags->texts[CPU], arena, error)))
     return false;
-  if (remark)
-    fprintf(stderr, "mca: note: %s\n", mca_printable(arena, remark));
   for (size_t i = 0; target && i < MCA_COUNT(targets); i++) {
     size_t length = strlen(targets[i].prefix);
     if (strncmp(target, targets[i].prefix, length) != 0 || !strchr("-", target[length]))
@@ -241,7 +237,8 @@ static bool analyze(const Flags *flags, McaArena *arena, McaLlvmReport *report, 
 
 static McaExit run(int argc, char **argv, McaArena *arena, McaError *error) {
   Flags flags = {0};
-  if (!parse_flags(argc, argv, arena, &flags, error))
+  if (!parse_flags(argc, argv, arena, &flags, error) ||
+      !mca_option_spares(flags.texts[OUTPUT], flags.input, error))
     return MCA_EXIT_ERROR;
   if (flags.values[HELP] || flags.values[VERSION]) {
     fputs(flags.values[HELP] ? mca_command_llvm_mca.help

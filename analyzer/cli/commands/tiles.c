@@ -1,3 +1,4 @@
+// mca tiles: block sizes for a matrix multiplication.
 #include <getopt.h>
 #include <jansson.h>
 
@@ -36,8 +37,7 @@ static bool parse(int argc, char **argv, McaArena *arena, Request *request, McaE
       request->format = mca_option_choice("--format", optarg, format_names, error);
       break;
     case 'c':
-      request->cache_settings = mca_format(
-          arena, "%s,%s", request->cache_settings ? request->cache_settings : "", optarg);
+      mca_option_caches(optarg, arena, &request->cache_settings);
       break;
     case 'o':
       request->output = optarg;
@@ -100,7 +100,8 @@ static void write_header(FILE *out, int type, McaTiles tiles) {
 
 static McaExit run(int argc, char **argv, McaArena *arena, McaError *error) {
   Request request = {0};
-  if (!parse(argc, argv, arena, &request, error))
+  if (!parse(argc, argv, arena, &request, error) ||
+      !mca_option_spares(request.output, request.arch, error))
     return MCA_EXIT_ERROR;
   const char *remark;
   const McaCore *core = mca_core_resolve_geometry(request.arch, arena, &remark, error);
@@ -113,7 +114,7 @@ static McaExit run(int argc, char **argv, McaArena *arena, McaError *error) {
   if (!output)
     return MCA_EXIT_ERROR;
   if (remark)
-    fprintf(stderr, "%s: %s\n", argv[0], mca_printable(arena, remark));
+    mca_print_note(remark, arena);
 
   FILE *out = mca_output_stream(output);
   if (request.format == FORMAT_JSON)

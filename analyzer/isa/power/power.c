@@ -138,7 +138,7 @@ static bool decode(void *state, McaBytes code, unsigned vector_bits, McaInstruct
 static const char *print(void *state, const McaInstruction *instruction, McaSyntax syntax,
                          McaArena *arena) {
   char *text = mca_statement_print(((McaPrintedDecoder *)state)->llvm, instruction, arena);
-  if (syntax == MCA_SYNTAX_GNU)
+  if (syntax != MCA_SYNTAX_VENDOR)
     mca_power_strip_register_names(text);
   return text;
 }

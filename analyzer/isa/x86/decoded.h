@@ -21,6 +21,10 @@ McaLinear mca_x86_address(const ZydisDecodedOperand *operand, const McaInstructi
 // Writes the same operation on vectors twice as wide to `bytes`; its length, or 0 if there is none.
 size_t mca_x86_encode_wider(const McaX86Decoded *decoded, uint8_t *bytes);
 
+// For mca_x86_move.
+size_t mca_x86_encode_moved(const McaX86Decoded *decoded, const McaInstruction *instruction,
+                            uint64_t address, uint64_t target, uint8_t *place);
+
 const char *mca_x86_print(const McaX86Decoded *decoded, const McaInstruction *instruction,
                           McaSyntax syntax, McaArena *arena);
 

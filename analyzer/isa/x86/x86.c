@@ -125,6 +125,14 @@ static bool widen(void *opaque, const McaInstruction *narrow, McaInstruction *wi
   return length && decode(opaque, (McaBytes){narrow->address, bytes, length}, 0, wide);
 }
 
+size_t mca_x86_move(const McaDecoder *decoder, const McaInstruction *instruction, uint64_t address,
+                    uint64_t target, uint8_t place[MCA_MAX_INSTRUCTION_BYTES]) {
+  McaX86Decoded decoded;
+  return decode_operands(decoder->state, instruction->bytes, instruction->length, &decoded)
+             ? mca_x86_encode_moved(&decoded, instruction, address, target, place)
+             : 0;
+}
+
 const McaIsa mca_isa_x86 = {
     .id = MCA_ISA_X86,
     .name = "x86-64",

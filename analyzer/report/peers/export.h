@@ -12,10 +12,8 @@ const char *mca_llvm_cpu(const McaCore *core, McaArena *arena);
 // in a file apart; `name` may be NULL.
 const char *mca_export_assembly(const McaListing *listing, const McaDecoder *decoder,
                                 const char *name, size_t number, McaArena *arena);
-// An x86-64 instruction in Intel syntax as assemblers read it.
-const char *mca_x86_assembly(const McaInstruction *instruction, McaArena *arena);
 // An ELF object with x86-64 code between IACA's markers, at the same place in its line.
-bool mca_export_object(const McaListing *listing, McaArena *arena, McaBytes *object,
-                       McaError *error);
+bool mca_export_object(const McaListing *listing, const McaDecoder *decoder, McaArena *arena,
+                       McaBytes *object, McaError *error);
 
 #endif

@@ -28,8 +28,9 @@ static const char *with_target(const char *text, const char *label, McaArena *ar
 }
 
 // A symbol for each address relative to rip keeps the same data the same wherever the code goes.
-static const char *x86_text(const McaInstruction *instruction, McaArena *arena) {
-  const char *text = mca_x86_assembly(instruction, arena), *base = strstr(text, "[rip");
+static const char *with_data_symbol(const char *text, const McaInstruction *instruction,
+                                    McaArena *arena) {
+  const char *base = strstr(text, "[rip");
   if (!base)
     return text;
   char *rest;
@@ -41,9 +42,9 @@ static const char *x86_text(const McaInstruction *instruction, McaArena *arena) 
 static const char *instruction_line(const McaListing *listing, size_t index,
                                     const McaDecoder *decoder, size_t number, McaArena *arena) {
   const McaInstruction *instruction = &listing->instructions[index];
-  const char *text = listing->isa->id == MCA_ISA_X86
-                         ? x86_text(instruction, arena)
-                         : listing->isa->print(decoder->state, instruction, MCA_SYNTAX_GNU, arena);
+  const char *text =
+      with_data_symbol(listing->isa->print(decoder->state, instruction, MCA_SYNTAX_PORTABLE, arena),
+                       instruction, arena);
   McaFlow flow = instruction->flow;
   bool jumps = mca_flow_jumps(flow);
   if (flow.indirect || (!jumps && flow.kind != MCA_FLOW_CALL))

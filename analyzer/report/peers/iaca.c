@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "report/peers/export.h"
 
 // A port, with the figure that IACA prints beside it: the dividers' or the loads'.
 typedef struct Column {
@@ -25,6 +24,7 @@ bool mca_iaca_analyze(const McaCode *code, const McaCore *core, unsigned trace_c
   *block = (McaIacaBlock){.trace_cycles = trace_cycles};
   if (!mca_decode_code(code, core, decoders, arena, &block->listing, error))
     return false;
+  const McaDecoder *decoder = mca_decoder(decoders, code->isa, error);
   McaListing supported = block->listing;
   supported.instructions = MCA_NEW(arena, McaInstruction, supported.count);
   block->texts = MCA_NEW(arena, const char *, supported.count);
@@ -32,7 +32,7 @@ bool mca_iaca_analyze(const McaCode *code, const McaCore *core, unsigned trace_c
   supported.count = 0;
   for (size_t i = 0; i < block->listing.count; i++) {
     const McaInstruction *instruction = &block->listing.instructions[i];
-    block->texts[i] = mca_x86_assembly(instruction, arena);
+    block->texts[i] = decoder->isa->print(decoder->state, instruction, MCA_SYNTAX_PORTABLE, arena);
     block->unsupported[i] = !mca_core_has_extension(core, instruction->extension);
     if (!block->unsupported[i])
       supported.instructions[supported.count++] = *instruction;

@@ -167,13 +167,10 @@ McaLlvmRegion *mca_llvm_add_region(McaLlvmReport *report, const McaListing *list
   McaAnalysis *analysis = &region->analysis;
   if (!mca_analyze(listing, report->core, (McaAnalysisOptions){0}, arena, analysis, error))
     return NULL;
-  for (size_t i = 0; i < analysis->caveats.count; i++) {
-    const McaCaveat *caveat = &analysis->caveats.items[i];
-    if (caveat->kind == MCA_CAVEAT_UNSUPPORTED) {
-      mca_fail(error, "found an unsupported instruction: %s does not have '%s'", report->cpu,
-               listing->instructions[caveat->instruction].form);
-      return NULL;
-    }
+  if (!analysis->has_figure) {
+    mca_fail(error, "found an unsupported instruction: %s does not have '%s'", report->cpu,
+             mca_first_unsupported(analysis)->form);
+    return NULL;
   }
   region->count = listing->count;
   region->instructions = MCA_NEW(arena, McaLlvmInstruction, region->count);

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "object/assembly.h"
-#include "report/peers/export.h"
 
 McaAssemblySource mca_assembly_source(const McaInput *input, McaArena *arena) {
   McaAssemblySource source = {0};
@@ -24,7 +23,7 @@ McaAssemblySource mca_assembly_source(const McaInput *input, McaArena *arena) {
 // Without its labels and comment; NULL if it is more than one instruction, or a directive.
 static char *statement_of(const char *line, McaIsaId isa, McaArena *arena) {
   char *text = mca_strdup(arena, line);
-  const char *const endings[] = {isa == MCA_ISA_AARCH64 ? "//" : "#", "/*", "; mca.marker."};
+  const char *const endings[] = {isa == MCA_ISA_AARCH64 ? "//" : "#", "/*", "; " MCA_OWN_LABEL};
   for (size_t i = 0; i < MCA_COUNT(endings); i++) {
     char *ending = strstr(text, endings[i]);
     if (ending)
@@ -77,10 +76,10 @@ void mca_llvm_set_texts(McaLlvmRegion *listed, const McaRegion *region,
     const char *text = has_own_line && (isa != MCA_ISA_X86 || syntax == source->syntax)
                            ? statement_of(source->lines.items[line - 1], isa, arena)
                            : NULL;
-    if (!text && isa == MCA_ISA_X86 && syntax == MCA_SYNTAX_VENDOR)
-      text = mca_x86_assembly(instruction, arena);
     if (!text)
-      text = decoder->isa->print(decoder->state, instruction, syntax, arena);
+      text = decoder->isa->print(
+          decoder->state, instruction,
+          isa == MCA_ISA_X86 && syntax == MCA_SYNTAX_VENDOR ? MCA_SYNTAX_PORTABLE : syntax, arena);
     listed->instructions[i].text = tidy(text, arena);
   }
 }

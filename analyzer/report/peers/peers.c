@@ -15,8 +15,8 @@ enum { DEFAULT_SECONDS = 60, MOST_SECONDS = 86400 };
 typedef struct Peer {
   const char *name;
   const char *variable; // names the program, or its folder
-  bool (*run)(const char *program, const McaListing *listing, const McaCore *core, McaArena *arena,
-              double *cycles, McaError *error);
+  bool (*run)(const char *program, const McaListing *listing, const McaDecoder *decoder,
+              const McaCore *core, McaArena *arena, double *cycles, McaError *error);
 } Peer;
 
 // The number after `label` at the start of a line.
@@ -50,14 +50,10 @@ static const char *run_program(const char *const *argv, McaArena *arena, McaErro
   return process.output;
 }
 
-static bool run_llvm_mca(const char *program, const McaListing *listing, const McaCore *core,
-                         McaArena *arena, double *cycles, McaError *error) {
+static bool run_llvm_mca(const char *program, const McaListing *listing, const McaDecoder *decoder,
+                         const McaCore *core, McaArena *arena, double *cycles, McaError *error) {
   // Enough for the pipeline's filling not to show in two decimals, without a long wait.
   enum { INSTRUCTIONS = 30000, LEAST_ITERATIONS = 20, MOST_ITERATIONS = 5000 };
-  McaDecoders decoders = {.arena = arena};
-  const McaDecoder *decoder = mca_decoder(&decoders, listing->isa->id, error);
-  if (!decoder)
-    return false;
   const char *text = mca_export_assembly(listing, decoder, NULL, 0, arena);
   const char *input = mca_scratch_file(text, strlen(text), arena, error);
   size_t wanted = LEAST_ITERATIONS + INSTRUCTIONS / listing->count;
@@ -81,10 +77,10 @@ static bool run_llvm_mca(const char *program, const McaListing *listing, const M
   return true;
 }
 
-static bool run_iaca(const char *program, const McaListing *listing, const McaCore *core,
-                     McaArena *arena, double *cycles, McaError *error) {
+static bool run_iaca(const char *program, const McaListing *listing, const McaDecoder *decoder,
+                     const McaCore *core, McaArena *arena, double *cycles, McaError *error) {
   McaBytes object;
-  if (!mca_export_object(listing, arena, &object, error))
+  if (!mca_export_object(listing, decoder, arena, &object, error))
     return false;
   const char *input = mca_scratch_file(object.data, object.size, arena, error);
   const char *argv[] = {program, "-arch", core->name, input, NULL};
@@ -143,12 +139,12 @@ bool mca_peer_check(const char *name, McaError *error) {
   return find_peer(name, path, error);
 }
 
-bool mca_peer_figure(const char *name, const McaListing *listing, const McaCore *core,
-                     McaArena *arena, double *cycles, McaError *error) {
+bool mca_peer_figure(const char *name, const McaListing *listing, const McaDecoder *decoder,
+                     const McaCore *core, McaArena *arena, double *cycles, McaError *error) {
   char path[PATH_MAX];
   const Peer *peer = find_peer(name, path, error);
   McaArena *scratch = mca_arena_child(arena);
-  bool found = peer && peer->run(path, listing, core, scratch, cycles, error);
+  bool found = peer && peer->run(path, listing, decoder, core, scratch, cycles, error);
   mca_arena_free(scratch);
   return found;
 }

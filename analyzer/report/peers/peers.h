@@ -8,7 +8,7 @@
 bool mca_peer_check(const char *name, McaError *error);
 // Cycles per iteration by the program of that name. Fails when it does not model the core, and when
 // it is missing, fails, hangs or prints no figure. Threads may call it at once.
-bool mca_peer_figure(const char *name, const McaListing *listing, const McaCore *core,
-                     McaArena *arena, double *cycles, McaError *error);
+bool mca_peer_figure(const char *name, const McaListing *listing, const McaDecoder *decoder,
+                     const McaCore *core, McaArena *arena, double *cycles, McaError *error);
 
 #endif
