@@ -49,6 +49,11 @@ for program in (
         config.available_features.add(program)
 if shutil.which(sibling("gfortran")):
     config.available_features.add("gfortran")
+if subprocess.run(
+    ["unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "none", config.build],
+    stderr=subprocess.DEVNULL,
+).returncode == 0:
+    config.available_features.add("private-mounts")
 
 config.substitutions += [
     ("%plugin", f"-fplugin={config.build}/mca.so"),
