@@ -34,8 +34,8 @@ struct Outcome {
   std::vector<Message> messages;
   std::vector<Prediction> predictions;
   std::string failure; // empty if there was none
-  bool is_users_fault =
-      false; // a bad baseline or option, rather than a fault of ours or the host's
+  // A bad baseline or option, rather than a fault of ours or the host's.
+  bool is_users_fault = false;
 };
 
 Outcome analyze(const Job &job);

@@ -1,11 +1,11 @@
-#include <string_view>
-
 #include "assembly.h"
 
 // clang-format off
 #include <target.h>
 #include <output.h>
 // clang-format on
+
+#include "support.h"
 
 namespace mca {
 namespace {
@@ -28,10 +28,6 @@ void start_file() {
   if (FILE *both = fopencookie(nullptr, "w", {nullptr, write_both, nullptr, close_original}))
     original = std::exchange(asm_out_file, both);
   gcc_file_start();
-}
-
-bool starts_with(std::string_view text, std::string_view start) {
-  return text.substr(0, start.size()) == start;
 }
 
 // It is most of the assembler's work, and the records have all that the analyzer needs of it.

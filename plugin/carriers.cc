@@ -10,6 +10,7 @@
 #include <toplev.h>
 // clang-format on
 
+#include "diagnostics.h"
 #include "fates.h"
 #include "options.h"
 
@@ -102,6 +103,8 @@ namespace {
 
 // No identifier or attribute of the user's has a space.
 const char carrier_prefix[] = "mca " MCA_VERSION " ";
+
+const char stamp[] = "precompiled with mca " MCA_VERSION;
 
 enum class Kind { pragma, loop, function };
 
@@ -200,8 +203,18 @@ void precompile(SourceLoop &loop) { keep_as_identifier(Kind::loop, &loop); }
 
 void precompile_function(const Position &position) { keep_as_identifier(Kind::function, position); }
 
-void restore_precompiled() {
+void stamp_precompiled() {
+  if (is_precompiling())
+    get_identifier(stamp);
+}
+
+void restore_precompiled(const char *header) {
   read_a_header = true;
+  // Without the plugin, that name is all that is left of a mark, and of <mca.h>.
+  if (!maybe_get_identifier(stamp) && maybe_get_identifier("mca"))
+    warn_of_loss(std::string("'") + header +
+                 "' was precompiled without this plugin, so its marks are lost, and MCA_LOOP "
+                 "and MCA_FUNCTION from it mark nothing; precompile it with the same '-fplugin'");
   std::set<std::string> found;
   ht_forall(ident_hash, collect_identifier, &found);
   std::map<TokenOrder, Pragma> in_order;

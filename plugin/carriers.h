@@ -9,11 +9,12 @@ namespace mca {
 
 bool is_precompiling();
 // These do nothing unless a header is being precompiled.
+void stamp_precompiled();
 void precompile(const Pragma &pragma);
 void precompile(SourceLoop &loop);
 void precompile_function(const Position &position);
-// Once GCC has read such a header.
-void restore_precompiled();
+// Once GCC has read such a header. Warns if it may have had marks, and lacks the stamp.
+void restore_precompiled(const char *header);
 bool has_precompiled_header();
 
 // Before the functions are written out.

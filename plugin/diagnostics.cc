@@ -4,6 +4,7 @@
 
 #include "options.h"
 #include "record_writer.h"
+#include "support.h"
 
 namespace mca {
 namespace {
@@ -38,11 +39,10 @@ bool warn_as(Werror werror, location_t location, const std::string &text) {
 // By the names that the analyzer gives them.
 std::unordered_map<std::string, tree> functions_by_name() {
   std::unordered_map<std::string, tree> functions;
-  Arena arena(mca_arena_new(nullptr));
   for (tree item = kept_functions; item; item = TREE_CHAIN(item)) {
     tree function = TREE_VALUE(item);
     const char *symbol = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function));
-    functions[mca_demangle(arena.get(), symbol + (*symbol == '*'))] = function;
+    functions[demangled(symbol + (*symbol == '*'))] = function;
   }
   return functions;
 }
@@ -56,13 +56,17 @@ void note(location_t location, const std::string &text) {
 
 void warn(location_t location, const std::string &text) { warn_as(options.werror, location, text); }
 
+void warn_of_loss(const std::string &text) {
+  warn_as(options.baseline ? options.werror : Werror::never, UNKNOWN_LOCATION, "mca: " + text);
+}
+
 void fail(location_t location, const std::string &text) {
   error_at(location, "%s", printable(text).c_str());
 }
 
 void note_unused(const Position &position, const std::string &text) {
   if (!flag_syntax_only && (options.verbose || position.file == intern(main_input_filename)))
-    note(location_of({position.file, position.line, position.column}), text);
+    note(location_of(position), text);
 }
 
 void keep_for_headings(tree function) {
@@ -81,7 +85,8 @@ void show(const Outcome &outcome) {
   for (const Message &message : outcome.messages) {
     current_function_decl = functions[message.function];
     shows_source(global_dc) = gcc_shows_source && !message.is_table_row;
-    location_t location = location_of({message.file.c_str(), message.line, message.column});
+    location_t location =
+        location_of_recorded({message.file.c_str(), message.line, message.column});
     if (message.severity != MCA_NOTE)
       warned = warn_as(message.severity == MCA_ERROR ? Werror::always : options.werror, location,
                        message.text);
@@ -92,10 +97,8 @@ void show(const Outcome &outcome) {
   current_function_decl = outside;
   if (outcome.is_users_fault)
     fail(UNKNOWN_LOCATION, "mca: " + outcome.failure);
-  else if (!outcome.failure
-                .empty()) // which fails the build only where it keeps a gate from closing
-    warn_as(options.baseline ? options.werror : Werror::never, UNKNOWN_LOCATION,
-            "mca: the marked loops were not analyzed: " + outcome.failure);
+  else if (!outcome.failure.empty())
+    warn_of_loss("the marked loops were not analyzed: " + outcome.failure);
 }
 
 void show_records_without_code() {
@@ -103,7 +106,7 @@ void show_records_without_code() {
     for (const LoopRecord &loop : function.loops) {
       const Position &at = loop.copy.instance->source->position;
       if (loop.fate)
-        note(location_of({at.file, at.line, at.column}), std::string("the loop ") + loop.fate);
+        note(location_of(at), std::string("the loop ") + loop.fate);
     }
   }
 }

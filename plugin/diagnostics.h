@@ -11,6 +11,10 @@ namespace mca {
 void note(location_t location, const std::string &text);
 void warn(location_t location, const std::string &text);
 void fail(location_t location, const std::string &text);
+// For loops that go unreported through no fault of the source. That fails the build only where it
+// keeps a gate from closing.
+void warn_of_loss(const std::string &text);
+
 // For a mark in code that this unit does not use. In a header, that shows with `verbose` only.
 void note_unused(const Position &position, const std::string &text);
 

@@ -9,6 +9,7 @@
 #include "diagnostics.h"
 #include "options.h"
 #include "record_writer.h"
+#include "support.h"
 
 namespace mca {
 namespace {
@@ -154,10 +155,7 @@ void note_folded_functions() {
                         : node->alias   ? node->ultimate_alias_target()
                         : node->callees ? node->callees->callee
                                         : nullptr;
-    Arena arena(mca_arena_new(nullptr));
-    std::string name = twin
-                           ? "'" + std::string(mca_demangle(arena.get(), name_of(twin->decl))) + "'"
-                           : "another function";
+    std::string name = twin ? "'" + demangled(name_of(twin->decl)) + "'" : "another function";
     for (const LoopCopy *copy : census.alive)
       // With `all`, the twin is reported.
       if (copy->instance->mark || !options.all)

@@ -9,7 +9,6 @@
 
 #include "carriers.h"
 #include "diagnostics.h"
-#include "options.h"
 #include "pragma.h"
 
 namespace mca {
@@ -251,8 +250,7 @@ void apply_pragmas(tree function, Walk &state) {
     precompile(*pragma);
     SourceLoop &source = *loop->source;
     if (source.has_mark) {
-      const Position &at = pragma->position;
-      warn(location_of({at.file, at.line, at.column}),
+      warn(location_of(pragma->position),
            "the loop has a '#pragma mca loop' already; this one is ignored");
       continue;
     }

@@ -8,7 +8,8 @@
 #include <output.h>
 // clang-format on
 
-#include "options.h"
+#include "cores.h"
+#include "support.h"
 #include "variables.h"
 
 namespace mca {
@@ -188,7 +189,7 @@ void finish_labels(FunctionRecord &record) {
     record.group = without_marker(DECL_P(group) ? DECL_ASSEMBLER_NAME(group) : group);
   // gold resolves an address in a dropped section to its offset, which only for the section's start
   // cannot be taken for a live one.
-  bool can_name_section = record.group.empty() && anchor_section.rfind(".text", 0) == 0 &&
+  bool can_name_section = record.group.empty() && starts_with(anchor_section, ".text") &&
                           std::all_of(anchor_section.begin(), anchor_section.end(),
                                       [](char c) { return ISIDNUM(c) || c == '.'; });
   record.anchor = can_name_section ? anchor_section : label_name(anchor);

@@ -33,7 +33,7 @@ std::vector<rtx_insn *> instructions_of(const std::vector<int> &blocks) {
 std::vector<location_t> locations_of(const std::vector<int> &blocks) {
   std::vector<location_t> locations;
   for (rtx_insn *instruction : instructions_of(blocks))
-    if (caret_of(INSN_LOCATION(instruction)) > BUILTINS_LOCATION)
+    if (is_known(INSN_LOCATION(instruction)))
       locations.push_back(INSN_LOCATION(instruction));
   return locations;
 }

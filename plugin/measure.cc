@@ -170,9 +170,7 @@ void add_probes(const FunctionRecord &record) {
   for (const LoopRecord &loop : record.loops) {
     if (loop.blocks.empty())
       continue;
-    const Position &position = loop.copy.instance->source->position;
-    location_t location =
-        location_of({recorded_file(position.file), position.line, position.column});
+    location_t location = location_of(loop.copy.instance->source->position);
     if (!can_measure()) {
       warn(location, "mca: this loop is not measured: 'measure' is for x86-64, in the small and "
                      "medium code models");

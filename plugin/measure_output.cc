@@ -1,6 +1,6 @@
 #include "measure_output.h"
 
-#include "options.h"
+#include "support.h"
 
 extern "C" {
 #include "../runtime/measure/site.h"
@@ -99,7 +99,6 @@ const char unit_hooks[] = "\t.text\n"
                           "\t.section .fini_array.00101,\"aw\",@fini_array\n"
                           "\t.p2align 3\n\t.quad mca_measure_end_unit\n";
 
-bool starts_with(const std::string &text, const char *start) { return text.rfind(start, 0) == 0; }
 bool is_name_character(char c) { return ISIDNUM(c) || c == '.'; }
 
 // The names that a listing keeps to itself, which could be the user's too.

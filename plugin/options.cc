@@ -5,13 +5,12 @@ extern "C" {
 #include "options.h"
 
 // clang-format off
-#include <stringpool.h>
-#include <attribs.h>
 #include <opts.h>
 #include <toplev.h>
 // clang-format on
 
 #include "position.h"
+#include "support.h"
 
 namespace mca {
 
@@ -105,33 +104,7 @@ bool parse_argument(const std::string &key, const char *value, McaError *error) 
   return mca_fail(error, "unknown argument; the arguments are %s", names.c_str());
 }
 
-// `name` if it is a core of this target that has timings; else empty.
-std::string modelled(std::string name) {
-  name = name.substr(0, name.find('+')); // as in neoverse-v1+nosve
-  // An architecture level names no core, and leaves the choice to the loop's instructions.
-  for (const char *level : {"x86-64", "armv", "powerpc", "loongarch", "generic"})
-    if (name.rfind(level, 0) == 0)
-      return "";
-  McaError error;
-  return !name.empty() && resolve_cores(name, &error) ? name : "";
-}
-
 } // namespace
-
-locale_t InCLocale::c_locale() {
-  static locale_t locale = newlocale(LC_ALL_MASK, "C", nullptr);
-  return locale;
-}
-
-std::vector<std::string> split(const std::string &text, char separator) {
-  std::vector<std::string> parts;
-  for (size_t start = 0; start < text.size();) {
-    size_t end = std::min(text.find(separator, start), text.size());
-    parts.push_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return parts;
-}
 
 void parse_options(const plugin_name_args &plugin) {
   options.threshold = MCA_DEFAULT_THRESHOLD;
@@ -162,78 +135,6 @@ bool options_select(tree function) {
       if (mca_name_matches(glob.c_str(), name, arena.get()))
         return true;
   return false;
-}
-
-const McaIsa *target_isa() {
-  static const struct {
-    const char *triple;
-    McaIsaId isa;
-  } targets[] = {{"x86_64-", MCA_ISA_X86},
-                 {"aarch64-", MCA_ISA_AARCH64},
-                 {"powerpc64le-", MCA_ISA_POWER},
-                 {"loongarch64-", MCA_ISA_LOONGARCH}};
-  if (POINTER_SIZE != 64 || BYTES_BIG_ENDIAN)
-    return nullptr;
-  for (const auto &target : targets)
-    if (strncmp(MCA_GCC_TARGET, target.triple, strlen(target.triple)) == 0)
-      return mca_isa(target.isa);
-  return nullptr;
-}
-
-bool resolve_cores(std::string &cores, McaError *error) {
-  InCLocale locale;
-  Arena arena(mca_arena_new(nullptr));
-  std::vector<std::string> resolved;
-  for (const std::string &name : split(cores, ',')) {
-    const char *remark = nullptr;
-    const McaCore *core = mca_core_resolve(name.c_str(), arena.get(), &remark, error);
-    if (!core)
-      return false;
-    if (target_isa() && core->isa != target_isa()->id)
-      return mca_fail(error, "'%s' is not a core for %s, which this GCC compiles for", name.c_str(),
-                      target_isa()->name);
-    // The analyzer must get to read a core file, and to say that a relative stands in.
-    bool as_given = (remark && strcasecmp(name.c_str(), "native") != 0) ||
-                    name.find_first_of("/.") != std::string::npos;
-    std::string kept = as_given ? name : core->name;
-    if (std::find(resolved.begin(), resolved.end(), kept) == resolved.end())
-      resolved.push_back(kept);
-  }
-  cores.clear();
-  for (const std::string &name : resolved)
-    cores += (cores.empty() ? "" : ",") + name;
-  return true;
-}
-
-static std::string find_core_of_command_line() {
-  for (const char *option : {"-march=", "-mcpu=", "-mtune="}) {
-    std::string last;
-    for (unsigned i = 0; i < save_decoded_options_count; i++) {
-      const char *text = save_decoded_options[i].orig_option_with_args_text;
-      if (text && strncmp(text, option, strlen(option)) == 0)
-        last = text + strlen(option);
-    }
-    if (last = modelled(last); !last.empty())
-      return last;
-  }
-  return "";
-}
-
-std::string core_of_command_line() {
-  static const std::string core = find_core_of_command_line();
-  return core;
-}
-
-std::string core_of_attribute(tree function) {
-  tree attribute = lookup_attribute("target", DECL_ATTRIBUTES(function));
-  for (tree item = attribute ? TREE_VALUE(attribute) : NULL_TREE; item; item = TREE_CHAIN(item)) {
-    if (TREE_CODE(TREE_VALUE(item)) != STRING_CST)
-      continue;
-    for (const std::string &setting : split(TREE_STRING_POINTER(TREE_VALUE(item)), ','))
-      if (setting.rfind("arch=", 0) == 0 || setting.rfind("cpu=", 0) == 0)
-        return modelled(setting.substr(setting.find('=') + 1));
-  }
-  return "";
 }
 
 } // namespace mca

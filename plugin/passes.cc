@@ -3,6 +3,7 @@
 #include <cfghooks.h>
 
 #include "carriers.h"
+#include "cores.h"
 #include "diagnostics.h"
 #include "fates.h"
 #include "labels.h"

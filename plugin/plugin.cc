@@ -10,6 +10,7 @@
 
 #include "assembly.h"
 #include "carriers.h"
+#include "cores.h"
 #include "dependency.h"
 #include "diagnostics.h"
 #include "fates.h"
@@ -51,6 +52,7 @@ bool is_built_for(const plugin_gcc_version &running, const char *path) {
 }
 
 void on_pragmas(void *, void *) {
+  stamp_precompiled();
   if (options.baseline)
     depend_on(options.baseline);
   // -E passes on the pragmas that it does not know.

@@ -32,7 +32,7 @@ location_t outermost_use(location_t location) {
 }
 
 Position position_of(location_t location) {
-  if (caret_of(location) <= BUILTINS_LOCATION)
+  if (!is_known(location))
     return {};
   location = outermost_use(location);
   expanded_location expanded = expand_location(location);
@@ -54,12 +54,16 @@ const char *recorded_file(const char *file) {
   return recorded;
 }
 
-location_t location_of(const McaLocation &recorded) {
-  if (!recorded.file || !recorded.line)
+location_t location_of_recorded(const McaLocation &recorded) {
+  const char *file = recorded.file ? intern(recorded.file) : nullptr;
+  auto real = real_files.find(file);
+  return location_of(
+      {real == real_files.end() ? file : real->second, recorded.line, recorded.column});
+}
+
+location_t location_of(const Position &position) {
+  if (!position.file || !position.line)
     return UNKNOWN_LOCATION;
-  Position position{intern(recorded.file), recorded.line, recorded.column};
-  if (auto real = real_files.find(position.file); real != real_files.end())
-    position.file = real->second;
   location_t &location = known_locations[position];
   if (!location)
     location = invent_location(position);

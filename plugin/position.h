@@ -23,12 +23,15 @@ struct Position {
 Position position_of(location_t location);
 // The name that records give to an interned file, after -ffile-prefix-map.
 const char *recorded_file(const char *file);
-// The way back from what a record says to where GCC can draw a caret.
-location_t location_of(const McaLocation &recorded);
+// The way back to where GCC can draw a caret, from a position and from what a record says.
+location_t location_of(const Position &position);
+location_t location_of_recorded(const McaLocation &recorded);
 
 // `location` without its range and its lexical block.
 location_t caret_of(location_t location);
 location_t outermost_use(location_t location);
+
+inline bool is_known(location_t location) { return caret_of(location) > BUILTINS_LOCATION; }
 
 // Sorts as the tokens were written: an ordinary location, then an index into each nested macro.
 using TokenOrder = std::vector<location_t>;

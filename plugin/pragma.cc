@@ -8,8 +8,9 @@ extern "C" {
 #include <langhooks.h>
 
 #include "carriers.h"
+#include "cores.h"
 #include "diagnostics.h"
-#include "options.h"
+#include "support.h"
 
 namespace mca {
 
@@ -174,7 +175,7 @@ void on_line_change(cpp_reader *reader, const cpp_token *token, int in_arguments
 
 void on_precompiled_header(cpp_reader *reader, const char *name, int file, const char *original) {
   chained.read_pch(reader, name, file, original);
-  restore_precompiled();
+  restore_precompiled(name);
   first_waiting = pragmas.size();
   line_start = latest_read = UNKNOWN_LOCATION;
 }
@@ -194,7 +195,7 @@ void report_unused_pragmas() {
     if (pragma.has_loop || pragma.had_loop)
       continue;
     const Position &at = pragma.position;
-    location_t location = location_of({at.file, at.line, at.column});
+    location_t location = location_of(at);
     bool may_have_loop = pragma.keyword != ERROR_MARK ||
                          (!pragma.was_parsed && (pragma.before_macro || pragma.is_operator));
     if (may_have_loop && !pragma.is_misplaced && lang_GNU_CXX())

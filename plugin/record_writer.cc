@@ -4,6 +4,7 @@ extern "C" {
 
 #include "record_writer.h"
 
+#include "cores.h"
 #include "labels.h"
 #include "options.h"
 

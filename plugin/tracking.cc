@@ -31,8 +31,6 @@ void collect_loops(class loop *outer, std::vector<class loop *> &loops) {
   }
 }
 
-bool is_known(location_t location) { return caret_of(location) > BUILTINS_LOCATION; }
-
 std::vector<location_t> locations_in(const class loop *loop, bool branches_only = false) {
   std::vector<location_t> locations;
   for (gimple *statement : own_statements(loop))

@@ -2,7 +2,7 @@
 
 #include <context.h>
 
-#include "options.h"
+#include "support.h"
 
 namespace mca {
 namespace {
@@ -19,7 +19,7 @@ std::multimap<std::string, const LoopCopy *> asked; // by the start of the line 
 std::string sentence_of(std::string reason) {
   reason.erase(0, reason.find_first_not_of(' '));
   for (const char *prefix : {"not vectorized: ", "not vectorized, "})
-    if (reason.rfind(prefix, 0) == 0)
+    if (starts_with(reason, prefix))
       reason.erase(0, strlen(prefix));
   std::string sentence;
   for (const std::string &word : split(reason.substr(0, reason.find(':')), ' ')) {
@@ -43,7 +43,7 @@ std::string sentence_of(std::string reason) {
 bool only_repeats(const std::string &sentence) {
   for (const char *start : {"bad ", "loop costings", "unexpected pattern", "vectorization not prof",
                             "SLP ", "build SLP"})
-    if (sentence.rfind(start, 0) == 0)
+    if (starts_with(sentence, start))
       return true;
   return false;
 }
