@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "gate/entry.h"
+#include "report/peers/export.h"
 #include "report/render.h"
 
 enum { HEADER_BYTES = 3, MOST_CODE_BYTES = 512, CODE_BASE = 0x10000 };
@@ -71,6 +72,17 @@ static void analyze_region(McaRegion *region, bool detailed, McaArena *arena) {
   mca_gate_entries(&regions, arena);
 }
 
+static void export_code(const McaCode *code, McaDecoders *decoders, McaArena *arena) {
+  McaListing listing;
+  McaBytes object;
+  McaError error;
+  const McaDecoder *decoder = mca_decoder(decoders, code->isa, &error);
+  if (!mca_decode_code(code, NULL, decoders, arena, &listing, &error))
+    return;
+  mca_export_assembly(&listing, decoder, NULL, 0, arena);
+  mca_export_object(&listing, decoder, arena, &object, &error);
+}
+
 static int analyze_bytes(McaIsaId isa, const uint8_t *data, size_t size) {
   if (size <= HEADER_BYTES || size > MOST_CODE_BYTES)
     return 0;
@@ -107,6 +119,8 @@ static int analyze_bytes(McaIsaId isa, const uint8_t *data, size_t size) {
   if (flags & HAS_PRELUDE)
     mca_find_entry_facts(decoder, &code, 1, arena, &region.code);
   analyze_region(&region, flags & DETAILED, arena);
+  if (flags & DETAILED)
+    export_code(&region.code, &decoders, arena);
   mca_arena_free(arena);
   return 0;
 }

@@ -4,8 +4,7 @@
 
 #include "gate/baseline.h"
 #include "gate/render.h"
-#include "report/annotations.h"
-#include "report/sarif.h"
+#include "report/render.h"
 
 static void write_and_read_again(const McaBaseline *baseline, McaArena *arena) {
   McaError error;
@@ -59,7 +58,7 @@ static void check_halves(const McaBaseline *whole, McaArena *arena) {
   mca_render_verdict_json(out, &verdict, arena);
   mca_render_verdict_markdown(out, &verdict, arena);
   mca_render_github(out, &report, MCA_SHOW_ALL, arena);
-  mca_render_sarif(&report, true, arena, out);
+  mca_render_sarif(out, &report, true, arena);
   fclose(out);
 }
 
