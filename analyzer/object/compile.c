@@ -1,6 +1,8 @@
 // Runs the compiler on a source file, with the user's flags.
+#include <fnmatch.h>
 #include <string.h>
 
+#include "base/output.h"
 #include "base/process.h"
 #include "object/assembly.h"
 
@@ -28,6 +30,68 @@ static void add(Arguments *arguments, const char *argument, McaArena *arena) {
   *MCA_PUSH(arena, arguments) = argument;
 }
 
+// Flags that are copied from a build also name its files. None of these changes the code.
+static const struct {
+  const char *glob;
+  bool takes_next;
+} file_flags[] = {
+    {"-o", true},
+    {"-M[FTQJ]", true},
+    {"-o?*", false},
+    {"-M*", false},
+    {"-Wp,-M*", false},
+    {"-[SE]", false},
+    {"-save-temps*", false},
+    {"-fdump-*", false},
+    {"-fstack-usage", false},
+    {"-ftest-coverage", false},
+    {"-fcallgraph-info*", false},
+    {"-fsave-optimization-record", false},
+};
+
+// GCC refuses two paths for one plugin.
+static bool loads_plugin_again(const char *flag, const McaLoadOptions *options) {
+  return options->plugin_path && fnmatch("-fplugin=?(*/)mca?(.so)", flag, FNM_EXTMATCH) == 0;
+}
+
+// Leaves out those, and the source itself. Returns the object that they named, or NULL.
+static const char *add_users_flags(Arguments *arguments, const char *source,
+                                   const McaLoadOptions *options, McaArena *arena) {
+  const char *object = NULL;
+  for (size_t i = 0; i < options->compiler_flag_count; i++) {
+    const char *flag = options->compiler_flags[i];
+    size_t kind = 0;
+    while (kind < MCA_COUNT(file_flags) && fnmatch(file_flags[kind].glob, flag, 0) != 0)
+      kind++;
+    if (kind == MCA_COUNT(file_flags)) {
+      if (!mca_is_same_file(flag, source) && !loads_plugin_again(flag, options))
+        add(arguments, strcmp(flag, "--coverage") == 0 ? "-fprofile-arcs" : flag, arena);
+      continue;
+    }
+    bool has_next = file_flags[kind].takes_next && ++i < options->compiler_flag_count;
+    if (flag[1] == 'o')
+      object = has_next ? options->compiler_flags[i] : flag + 2;
+  }
+  return object;
+}
+
+// GCC finds a profile by the name of its output, which here is a scratch file's.
+static void name_profile(Arguments *arguments, const char *source, const char *object,
+                         McaArena *arena) {
+  bool reads_profile = false;
+  for (size_t i = 0; i < arguments->count; i++)
+    reads_profile |= fnmatch("-fprofile-use*", arguments->items[i], 0) == 0 ||
+                     strcmp(arguments->items[i], "-fbranch-probabilities") == 0;
+  if (!reads_profile)
+    return;
+  const char *name = basename(object ? object : source), *dot = strrchr(name, '.');
+  const char *words[] = {
+      "-dumpdir", object ? mca_strndup(arena, object, (size_t)(name - object)) : "", "-dumpbase",
+      mca_strndup(arena, name, dot ? (size_t)(dot - name) : SIZE_MAX)};
+  for (size_t i = 0; i < MCA_COUNT(words); i++)
+    add(arguments, words[i], arena);
+}
+
 // `before` may be overridden by the user's flags, and `after` overrides them.
 static bool run_compiler(const McaInput *source, const McaLoadOptions *options, Arguments before,
                          const char *const *after, McaArena *arena, McaInput *result,
@@ -37,8 +101,10 @@ static bool run_compiler(const McaInput *source, const McaLoadOptions *options, 
   add(&arguments, options->compiler ? options->compiler : MCA_COMPILER, scratch);
   for (size_t i = 0; i < before.count; i++)
     add(&arguments, before.items[i], scratch);
-  for (size_t i = 0; i < options->compiler_flag_count; i++)
-    add(&arguments, options->compiler_flags[i], scratch);
+  const char *object = add_users_flags(&arguments, source->name, options, scratch);
+  // Another compiler without a plugin need not be a GCC.
+  if (!options->compiler || options->plugin_path)
+    name_profile(&arguments, source->name, object, scratch);
   for (; *after; after++)
     add(&arguments, *after, scratch);
   const char *output = mca_scratch_file(NULL, 0, scratch, error);
