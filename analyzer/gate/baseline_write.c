@@ -77,11 +77,11 @@ static bool write_figures(Writer *writer, const McaEntry *entry, McaError *error
       fprintf(writer->out, "  # %s on %s, limited by %s\n", mca_score_text(&score, writer->scratch),
               core, mca_bottleneck_name(score.analysis.bottleneck));
   }
-  // A core file's path would not hold in another checkout.
+  // A core file's path would not hold in another checkout. `native` is a built-in core's copy.
   const char *prefix = "  cores";
   for (size_t i = 0; entry->core_count && i < cores.count && i < MCA_MAX_BASELINE_CORES; i++) {
     for (size_t j = 0; j < mca_builtin_core_count(); j++) {
-      if (mca_builtin_core(j) == cores.items[i]) {
+      if (mca_builtin_core(j)->timings == cores.items[i]->timings) {
         fprintf(writer->out, "%s %s", prefix, cores.items[i]->name);
         prefix = "";
       }
