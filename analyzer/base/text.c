@@ -37,7 +37,11 @@ char *mca_read_line(McaLineReader *reader, McaError *error) {
                          error);
     if (length == MCA_MAX_LINE_LENGTH)
       return refuse_line(reader, "the line is longer than the limit of 1 MiB", error);
-    reader->buffer[length++] = (char)character;
+    // Text from a web page has no-break spaces, which look like any other.
+    if (character == 0xa0 && length && reader->buffer[length - 1] == '\xc2' && !reader->is_exact)
+      reader->buffer[length - 1] = ' ';
+    else
+      reader->buffer[length++] = (char)character;
   }
   if (character == EOF && ferror(reader->file))
     return refuse_line(reader, strerror(errno), error);
@@ -68,6 +72,8 @@ bool mca_parse_hex(const char *text, McaArena *arena, uint8_t **bytes, size_t *s
       next++;
       continue;
     }
+    if ((*next == '0' || *next == '\\') && (next[1] | 0x20) == 'x')
+      next += 2;
     int high = hex_digit(next[0]);
     int low = high < 0 ? -1 : hex_digit(next[1]);
     if (low < 0)

@@ -14,6 +14,7 @@ typedef struct McaLineReader {
   FILE *file;       // for text in memory, from fmemopen
   const char *name; // for messages
   McaArena *arena;
+  bool is_exact; // a no-break space is not taken for a blank
   size_t number; // of the line last read, from 1
   bool failed;
   bool after_return; // a line may end in LF, CR or both
@@ -28,7 +29,7 @@ void mca_close_with(McaArena *arena, FILE *file);
 // next call. NULL at the end, and with `failed` set on a read error, a NUL or an overlong line.
 char *mca_read_line(McaLineReader *reader, McaError *error);
 
-// Pairs of hex digits in either case, with blanks allowed between bytes.
+// Pairs of hex digits in either case, with blanks, 0x or \x allowed before each.
 bool mca_parse_hex(const char *text, McaArena *arena, uint8_t **bytes, size_t *size,
                    McaError *error);
 // The whole of `text` as a finite number with a decimal point, whatever the locale.

@@ -59,7 +59,11 @@ static McaExit dispatch(int argc, char **argv, McaArena *arena, McaError *error)
     return MCA_EXIT_ERROR;
   }
   if (is_help(argv[1]) || strcmp(argv[1], "help") == 0) {
-    print_usage(stdout);
+    command = argc > 2 ? find_command(argv[2]) : NULL;
+    if (command)
+      fputs(command->help, stdout);
+    else
+      print_usage(stdout);
     return MCA_EXIT_OK;
   }
   if (strcmp(argv[1], "--version") == 0) {

@@ -286,8 +286,9 @@ const McaBaseline *mca_baseline_read(FILE *file, const char *path, McaArena *are
                                      McaError *error) {
   McaBaseline *baseline = MCA_NEW(arena, McaBaseline, 1);
   baseline->path = mca_strdup(arena, path);
-  Parser parser = {
-      .lines = {.file = file, .name = path, .arena = arena}, .arena = arena, .error = error};
+  Parser parser = {.lines = {.file = file, .name = path, .arena = arena, .is_exact = true},
+                   .arena = arena,
+                   .error = error};
   Stage stage = BEFORE_HEADING;
   for (char *line; (line = mca_read_line(&parser.lines, error));) {
     if (!read_line(&parser, line, &stage, &baseline->entries)) {
