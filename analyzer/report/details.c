@@ -51,6 +51,7 @@ const McaLoopDetails *mca_loop_details(const McaRegion *region, const McaAnalysi
   for (size_t i = 0; i < details->row_count * block->core->port_count; i++)
     details->port_totals[i % block->core->port_count] += details->pressure[i];
   find_edges(analysis, details, arena);
+  details->traffic = mca_traffic(analysis, arena);
 
   McaError error;
   unsigned iterations =

@@ -2,6 +2,7 @@
 #ifndef MCA_REPORT_DETAILS_H
 #define MCA_REPORT_DETAILS_H
 
+#include "analysis/memory/traffic.h"
 #include "analysis/trace.h"
 #include "report/report.h"
 
@@ -51,6 +52,7 @@ struct McaLoopDetails {
   double port_totals[MCA_MAX_PORTS];
   const McaEdge *edges;
   size_t edge_count;
+  McaTraffic traffic;
   McaTrace timeline;                // no iterations for a loop that is too long to trace
   McaSchedulerStatistics scheduler; // likewise
   MCA_LIST(McaSourceText) source;   // the lines that the loop comes from, if they could be read

@@ -105,7 +105,7 @@ static bool analyze(const McaLoopTask *task, const McaReportOptions *options,
   loop->backend = options->backend;
   loop->lower_bound = analysis->lower_bound && !loop->backend;
   loop->bottleneck = analysis->bottleneck;
-  loop->analysis = task->details ? analysis : NULL;
+
   if (analysis->has_figure) {
     double cycles = analysis->cycles;
     if (loop->backend &&

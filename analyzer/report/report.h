@@ -50,7 +50,6 @@ typedef struct McaLoopReport {
   const char *backend;           // the program that gave the figure; NULL for our own model
   const McaBreakdown *breakdown; // only with a figure from our own model
   McaFindingList findings;       // in the order to show them
-  const McaAnalysis *analysis;   // only with McaReportOptions.details
   const McaLoopDetails *details; // only with McaReportOptions.details, and a figure
 } McaLoopReport;
 

@@ -15,5 +15,7 @@ void mca_html_code(FILE *out, const McaLoopReport *loop, McaArena *arena);
 void mca_html_bounds(FILE *out, const McaLoopReport *loop);
 void mca_html_timeline(FILE *out, const McaLoopReport *loop, McaArena *arena);
 void mca_html_graph(FILE *out, const McaLoopReport *loop, McaArena *arena);
+// Nothing for a loop without FLOPs or a stream of known size.
+void mca_html_roofline(FILE *out, const McaLoopReport *loop);
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "report/html/html.h"
 #include "report/render.h"
-#include "report/roofline.h"
 #include "report/wording.h"
 
 static const unsigned char STYLE[] = {
@@ -95,11 +94,7 @@ static void write_loop(FILE *out, const McaLoopReport *loop, size_t number, bool
     mca_html_timeline(out, loop, arena);
     fputs("<div class=\"beside\">\n", out);
     mca_html_graph(out, loop, arena);
-    if (mca_has_roofline(loop, arena)) {
-      fputs("<section><h3>Roofline</h3>\n", out);
-      mca_write_roofline(out, loop, arena);
-      fputs("</section>\n", out);
-    }
+    mca_html_roofline(out, loop);
     fputs("</div>\n", out);
   }
   fputs("</details>\n", out);

@@ -1,8 +1,7 @@
-#include "report/roofline.h"
-
+// A loop's FLOPs per cycle under the core's peak and the bandwidth of each cache level.
 #include <math.h>
 
-#include "analysis/memory/traffic.h"
+#include "report/html/html.h"
 
 enum { WIDTH = 600, HEIGHT = 320, LEFT = 56, RIGHT = 420, TOP = 16, BOTTOM = 276, MOST_TICKS = 7 };
 
@@ -114,24 +113,14 @@ static void write_level(const Plot *plot, size_t index) {
           RIGHT + 20, y - 4, color, RIGHT + 30, y, level->name, rate);
 }
 
-static bool can_plot(const McaTraffic *traffic) {
-  return traffic->caches.count && traffic->peak_flops_per_cycle > 0 && traffic->intensity > 0;
-}
-
-bool mca_has_roofline(const McaLoopReport *loop, McaArena *arena) {
-  if (!loop->analysis || !loop->analysis->has_figure)
-    return false;
-  McaTraffic traffic = mca_traffic(loop->analysis, arena);
-  return can_plot(&traffic);
-}
-
-void mca_write_roofline(FILE *out, const McaLoopReport *loop, McaArena *arena) {
-  if (!mca_has_roofline(loop, arena))
+void mca_html_roofline(FILE *out, const McaLoopReport *loop) {
+  Plot plot = {.out = out, .traffic = loop->details->traffic, .flops = loop->flops};
+  if (!(plot.traffic.caches.count && plot.traffic.peak_flops_per_cycle > 0 &&
+        plot.traffic.intensity > 0))
     return;
-  Plot plot = {
-      .out = out, .traffic = mca_traffic(loop->analysis, arena), .flops = loop->analysis->flops};
   choose_axes(&plot);
   fprintf(out,
+          "<section><h3>Roofline</h3>\n"
           "<svg class=\"roofline\" role=\"img\" aria-label=\"Roofline\" viewBox=\"0 0 %d %d\" "
           "width=\"%d\" font-size=\"12\" fill=\"currentColor\">\n",
           WIDTH, HEIGHT, WIDTH);
@@ -144,5 +133,5 @@ void mca_write_roofline(FILE *out, const McaLoopReport *loop, McaArena *arena) {
           RIGHT - 4, peak_y - 6, peak, RIGHT + 14, TOP + 18);
   for (size_t level = 0; level <= plot.traffic.caches.count; level++)
     write_level(&plot, level);
-  fputs("</svg>\n", out);
+  fputs("</svg>\n</section>\n", out);
 }
