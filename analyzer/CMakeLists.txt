@@ -29,6 +29,16 @@ add_executable(mca ${sources})
 target_include_directories(mca PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mca PRIVATE mca_analyzer)
 
-foreach(part cores isa report bench api)
+# Lets `source` include the file at `path` as NAME.inc: its bytes and a NUL, for an array.
+function(mca_embed source path)
+  get_filename_component(name ${path} NAME)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} bytes HEX)
+  string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})
+  file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "${bytes}0\n")
+  set_property(SOURCE ${source} PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()
+
+foreach(part cores report bench api)
   include(${part}/${part}.cmake)
 endforeach()

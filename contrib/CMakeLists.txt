@@ -1,3 +1,5 @@
+include(importer/importer.cmake)
+
 # What build systems use, in the build folder and installed.
 option(MCA_INSTALL "Install gcc-mca along with this project" ${MCA_TOP_LEVEL})
 

@@ -6,6 +6,7 @@ endif()
 add_library(mca_bench STATIC ${sources})
 target_link_libraries(mca_bench PUBLIC mca_analyzer)
 target_link_libraries(mca PRIVATE mca_bench)
+mca_embed(bench/standalone/standalone.c ${CMAKE_CURRENT_LIST_DIR}/standalone/program.c.in)
 
 # PAPI is loaded on demand, since linking it would slow the start of every other command.
 find_path(MCA_PAPI_INCLUDE papi.h)

@@ -19,6 +19,3 @@ add_custom_command(OUTPUT ${core_tables}.c ${core_tables}.bin
 # The tables come in through top-level assembly, which link-time optimization may part from its user.
 set_source_files_properties(${core_tables}.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 target_sources(mca_analyzer PRIVATE ${core_tables}.c)
-
-add_executable(x86-forms EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/contrib/importer/x86_forms.c)
-target_link_libraries(x86-forms PRIVATE mca_analyzer)

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "isa/printed/sweep.h"
 #include "model/core.h"
+#include "tool_main.h"
 
 static const char *name_of(const McaIsa *isa, McaRegister reg) { return isa->register_name(reg); }
 
@@ -90,7 +91,7 @@ static bool describe_input(const McaDecoder *decoder, unsigned vector_bits, McaA
   return !reader.failed;
 }
 
-static bool run(int argc, char **argv, McaArena *arena, McaError *error) {
+bool mca_run_tool(int argc, char **argv, McaArena *arena, McaError *error) {
   bool from_input = strcmp(argv[argc - 1], "-") == 0;
   argc -= from_input;
   const McaIsa *isa = argc > 1 ? mca_isa_named(argv[1]) : NULL;
@@ -108,14 +109,4 @@ static bool run(int argc, char **argv, McaArena *arena, McaError *error) {
   for (size_t i = 0; i < count; i++)
     describe(decoder, &examples[i], arena);
   return true;
-}
-
-int main(int argc, char **argv) {
-  McaArena *arena = mca_arena_new(NULL);
-  McaError error;
-  bool done = run(argc, argv, arena, &error);
-  if (!done)
-    fprintf(stderr, "%s\n", error.message);
-  mca_arena_free(arena);
-  return done ? 0 : 2;
 }

@@ -3,13 +3,13 @@
 //   x86-forms name           for each line of hex, its instructions' forms and encodings
 //   x86-forms roles          for each line of hex, r, w or rw for each operand in the form's name
 //   x86-forms timings CORE   for each line that names a form, its timing
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "isa/x86/form.h"
 #include "isa/x86/form_sweep.h"
 #include "model/core.h"
+#include "tool_main.h"
 
 static void print_example(const char *form, const char *extension, const uint8_t *bytes,
                           size_t length) {
@@ -64,7 +64,7 @@ static bool answer_lines(const McaCore *core, bool roles, McaArena *arena, McaEr
   return !reader.failed;
 }
 
-static bool run(int argc, char **argv, McaArena *arena, McaError *error) {
+bool mca_run_tool(int argc, char **argv, McaArena *arena, McaError *error) {
   if (argc == 2 && strcmp(argv[1], "sweep") == 0) {
     size_t count;
     const McaFormExample *examples = mca_x86_sweep_forms(arena, &count);
@@ -80,14 +80,4 @@ static bool run(int argc, char **argv, McaArena *arena, McaError *error) {
     return core && answer_lines(core, false, arena, error);
   }
   return mca_fail(error, "usage: x86-forms sweep | name | roles | timings CORE");
-}
-
-int main(int argc, char **argv) {
-  McaArena *arena = mca_arena_new(NULL);
-  McaError error;
-  bool done = run(argc, argv, arena, &error);
-  if (!done)
-    fprintf(stderr, "%s\n", error.message);
-  mca_arena_free(arena);
-  return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

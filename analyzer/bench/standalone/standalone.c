@@ -9,9 +9,9 @@
 #include "isa/printed/family.h"
 #include "isa/printed/sweep.h"
 
-// program.c.in, which follows the table of forms.
+// The table of forms takes the place of its line "// FORMS".
 static const unsigned char program[] = {
-#include "standalone_program.inc"
+#include "program.c.in.inc"
 };
 
 static const struct {
@@ -106,17 +106,16 @@ static void write_as_string(FILE *out, const char *text) {
 
 static void write_program(FILE *out, const McaCore *core, const Row *rows, size_t count) {
   const char *marker = "// FORMS\n";
-  const unsigned char *table = memmem(program, sizeof program, marker, strlen(marker));
+  const char *text = (const char *)program, *table = strstr(text, marker);
   fprintf(out, "#ifndef %s\n#error \"build this for %s\"\n#endif\n#define CORE ",
           targets[core->isa].macro, mca_isa(core->isa)->name);
   write_as_string(out, core->name);
   fprintf(out, "#define FLOAT_ADDITION_LATENCY %u\n\n",
           mca_core_timing(core, targets[core->isa].float_addition)->latency);
-  fwrite(program, 1, table - program, out);
+  fwrite(text, 1, table - text, out);
   for (size_t i = 0; i < count; i++)
     write_row(out, &rows[i]);
-  table += strlen(marker);
-  fwrite(table, 1, program + sizeof program - table, out);
+  fputs(table + strlen(marker), out);
 }
 
 bool mca_write_standalone_bench(FILE *out, const McaCore *core, const char *const *mnemonics,
