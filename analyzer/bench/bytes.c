@@ -24,7 +24,7 @@ static bool choose_trips(const McaLayout *layout, unsigned most, Trips *trips, M
   trips->longer = (unsigned)fmin(most, CACHE_BUDGET / fmax(1, layout->bytes_per_iteration));
   trips->shorter = trips->longer / 2;
   return layout->bytes_per_iteration * FEWEST_TRIPS <= CACHE_BUDGET ||
-         mca_fail(error, "its accesses range too widely to stay in the L1 cache");
+         mca_fail(error, "%s", mca_ranges_too_widely);
 }
 
 static bool choose_loop_trips(const McaLayout *layout, Trips *trips, McaError *error) {
@@ -98,7 +98,7 @@ bool mca_plan_loop(const McaInstruction *body, size_t length, McaArena *arena, M
   uint64_t step =
       mca_sum_value(&tested[2], layout.values) - mca_sum_value(&tested[1], layout.values);
   if (!limit || !step || !trial->witness || body[length - 1].flow.kind != MCA_FLOW_BRANCH)
-    return mca_fail(error, "its number of iterations could not be controlled");
+    return mca_fail(error, "%s", mca_iterations_uncontrolled);
   Trips trips;
   if (!choose_loop_trips(&layout, &trips, error))
     return false;

@@ -93,7 +93,7 @@ static double find_multiply_latency(const McaClock *clock) {
   return fmax(1, round(multiplication / addition));
 }
 
-bool mca_clock_open_with(McaClock *clock, McaClockOptions options, McaError *error) {
+bool mca_clock_open(McaClock *clock, McaClockOptions options, McaError *error) {
   const McaHost *host = mca_bench_host(error);
   if (!host)
     return false;
@@ -105,10 +105,6 @@ bool mca_clock_open_with(McaClock *clock, McaClockOptions options, McaError *err
     mca_clock_nap();
   }
   return true;
-}
-
-bool mca_clock_open(McaClock *clock, McaError *error) {
-  return mca_clock_open_with(clock, (McaClockOptions){.patience = MCA_DEFAULT_PATIENCE}, error);
 }
 
 const char *mca_clock_name(const McaClock *clock) {

@@ -67,9 +67,7 @@ typedef struct McaTime {
 } McaTime;
 
 // Fails on a host whose ISA has no yardsticks.
-bool mca_clock_open_with(McaClock *clock, McaClockOptions options, McaError *error);
-// With the default patience.
-bool mca_clock_open(McaClock *clock, McaError *error);
+bool mca_clock_open(McaClock *clock, McaClockOptions options, McaError *error);
 // Says which clock is in use.
 const char *mca_clock_name(const McaClock *clock);
 // Whether the chip has been seen to hold busy code back.

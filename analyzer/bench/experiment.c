@@ -1,7 +1,5 @@
 #include "bench/experiment.h"
 
-#include <string.h>
-
 enum {
   MOST_ROTATED = 12, // registers for one operand: enough for two pipes with a latency of 6
   CHAIN_ROTATION = 4,

@@ -2,10 +2,16 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 #include "bench/sandbox.h"
 
 enum { ABSENT_TO_KNOW = 4 }; // forms of an extension, of which none ran
+
+bool mca_form_is_named(const char *form, const char *name) {
+  size_t length = strlen(name);
+  return strncasecmp(form, name, length) == 0 && (!form[length] || form[length] == ' ');
+}
 
 bool mca_cpi_differs(McaFigure cpi) {
   return fabs(cpi.measured - cpi.model) > 0.1 * fmin(cpi.measured, cpi.model) + 0.02;

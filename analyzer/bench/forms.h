@@ -85,6 +85,9 @@ double mca_run_experiment(McaBench *bench, const McaExperiment *experiment, cons
 // NAN where the model has no figure.
 double mca_model_experiment(const McaBench *bench, const McaExperiment *experiment);
 
+// `name` is a mnemonic or a whole form, in any letter case.
+bool mca_form_is_named(const char *form, const char *name);
+
 bool mca_cpi_differs(McaFigure cpi);
 // From an address to a vector, which says more of the load and of the way back than of the form.
 bool mca_is_doubtful(const McaPathLatency *latency);

@@ -89,3 +89,14 @@ bool mca_journal_add(McaJournal *journal, const char *key, json_t *result, McaEr
   json_object_set_new(journal->results, key, result);
   return append_line(journal, json_pack("[sO]", key, result), error);
 }
+
+static void release(void *json) { json_decref(json); }
+
+json_t *mca_json_with(McaArena *arena, json_t *json) {
+  mca_arena_defer(arena, release, json);
+  return json;
+}
+
+json_t *mca_skipped_result(const char *reason, bool noisy) {
+  return json_pack("{ss so*}", "skipped", reason, "noisy", noisy ? json_true() : NULL);
+}

@@ -19,4 +19,10 @@ json_t *mca_journal_find(const McaJournal *journal, const char *key);
 // Takes over the reference to `result`.
 bool mca_journal_add(McaJournal *journal, const char *key, json_t *result, McaError *error);
 
+// Takes over the reference to `json` until `arena` is reset or freed, and returns it.
+json_t *mca_json_with(McaArena *arena, json_t *json);
+// The result of what got no figure. One that is `noisy` is not for the journal, since another try
+// may do better.
+json_t *mca_skipped_result(const char *reason, bool noisy);
+
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sorted.h"
 #include "bench/revise.h"
 #include "model/core_file.h"
 
@@ -141,11 +142,6 @@ static void note_extension(Layer *layer, const char *extension, McaArena *arena)
     *MCA_PUSH(arena, &layer->extensions) = extension;
 }
 
-static void sort_entries(Layer *layer) {
-  if (layer->entries.count)
-    qsort(layer->entries.items, layer->entries.count, sizeof(Entry), by_fields_then_form);
-}
-
 bool mca_write_layer(FILE *out, const McaBench *bench, const McaFormResult *results, size_t count,
                      const char *processor, bool whole_core, McaArena *arena, McaError *error) {
   Layer layer = {.bench = bench, .processor = processor};
@@ -161,10 +157,10 @@ bool mca_write_layer(FILE *out, const McaBench *bench, const McaFormResult *resu
       *MCA_PUSH(arena, &layer.entries) =
           (Entry){result, mca_timing_text(bench->core, &timing, arena)};
   }
-  sort_entries(&layer);
+  MCA_SORT(&layer.entries, by_fields_then_form);
   if (!keep_improvements(&layer, arena, error))
     return false;
-  sort_entries(&layer);
+  MCA_SORT(&layer.entries, by_fields_then_form);
   write_text(out, &layer, whole_core);
   return true;
 }

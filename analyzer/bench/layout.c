@@ -1,11 +1,11 @@
 #include "bench/layout.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "analysis/code.h"
+
 enum {
-  LINE_BYTES = 64,
   DATA_VALUE = 7,    // any small number that can divide
   TABLE_ITEMS = 320, // room for any byte as an index, and for sums of a few
   MOST_RESETS = 64,
@@ -84,7 +84,7 @@ static uint64_t alignment_shift(const McaFollowedLoop *loop, McaInput pointer) {
   uint64_t widest = 8, shift = 0;
   EACH_ACCESS(access, loop) {
     uint64_t size = access->access->size;
-    if (!mca_sum_factor(&access->address[0], pointer) || size < widest || size > LINE_BYTES ||
+    if (!mca_sum_factor(&access->address[0], pointer) || size < widest || size > MCA_LINE_BYTES ||
         (size & (size - 1)))
       continue;
     uint64_t needed = -access->address[0].constant % size;
@@ -100,7 +100,7 @@ static uint64_t alignment_shift(const McaFollowedLoop *loop, McaInput pointer) {
 // A load waits for an earlier store to the same offset in another page. With outputs a little below
 // inputs within the page, that store is always a later one.
 static void place_buffers(McaLayout *layout) {
-  enum { STAGGER = 3 * LINE_BYTES, PAGE = 4096 };
+  enum { STAGGER = 3 * MCA_LINE_BYTES, PAGE = 4096 };
   uint64_t count = 0;
   for (int stored = 1; stored >= 0; stored--) {
     for (McaInput input = 1; input < layout->loop->input_count; input++) {
@@ -130,8 +130,8 @@ static double bytes_per_iteration(const McaLayout *layout) {
       uint64_t other_address = mca_sum_value(&other->address[1], layout->values);
       if (stride_of(layout, other) != stride_of(layout, access))
         continue;
-      same_stream |= fabs((double)(int64_t)(other_address - address)) < stride + LINE_BYTES;
-      same_line |= other_address / LINE_BYTES == address / LINE_BYTES;
+      same_stream |= fabs((double)(int64_t)(other_address - address)) < stride + MCA_LINE_BYTES;
+      same_line |= other_address / MCA_LINE_BYTES == address / MCA_LINE_BYTES;
     }
     // A long step skips lines, but also uses only some of the cache's sets, so it counts in full.
     if (!same_stream && !same_line)

@@ -3,9 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-  SLOWEST_CPI = 4
-}; // beyond that it is microcode or a divider, which hides behind any blocker
+// Beyond this it is microcode or a divider, which hides behind any blocker.
+enum { SLOWEST_CPI = 4 };
 // A scheduler's poor choices only ever add time, so a count is rounded down, but for this.
 static const double uop_noise = 0.2;
 

@@ -1,6 +1,5 @@
 // Runs an experiment on the host, or on the model.
 #include <math.h>
-#include <string.h>
 
 #include "analysis/analysis.h"
 #include "bench/forms.h"
@@ -118,11 +117,8 @@ static json_t *measure(McaBench *bench, const McaExperiment *experiment, const M
   if (visit == MCA_VISIT_CLEAN)
     return json_pack("{sf so*}", "cycles", fmax(0, time.cycles), "strict",
                      strict ? json_true() : NULL);
-  return json_pack("{ss so*}", "skipped", error.message, "noisy",
-                   visit == MCA_VISIT_NOISY ? json_true() : NULL);
+  return mca_skipped_result(error.message, visit == MCA_VISIT_NOISY);
 }
-
-static void release(void *json) { json_decref(json); }
 
 static double cycles_of(const json_t *entry) {
   const json_t *cycles = json_object_get(entry, "cycles");
@@ -131,7 +127,7 @@ static double cycles_of(const json_t *entry) {
 
 // It lasts as long as the scratch arena.
 static json_t *keep(McaBench *bench, const char *key, json_t *entry, McaFormResult *result) {
-  mca_arena_defer(bench->lab.arena, release, entry);
+  mca_json_with(bench->lab.arena, entry);
   result->noisy = json_object_get(entry, "noisy");
   bench->failed =
       !result->noisy && !mca_journal_add(bench->journal, key, json_incref(entry), &bench->error);

@@ -105,13 +105,11 @@ static void execute(const McaHost *host, const McaInstruction *instruction, McaI
     if (write->file == MCA_FILE_INTEGER && write->reg <= host->last_integer_register)
       registers[write->reg] = guess_result(instruction, before, loaded, write);
   }
-  McaSum updated[MCA_MAX_UPDATES];
   for (unsigned i = 0; i < instruction->update_count; i++) {
     McaLinear value = instruction->updates[i].value;
     bool known =
         value.base <= host->last_integer_register && value.index <= host->last_integer_register;
-    updated[i] = known ? evaluate(before, value) : unknown;
-    registers[instruction->updates[i].target] = updated[i];
+    registers[instruction->updates[i].target] = known ? evaluate(before, value) : unknown;
   }
   if (sets_flags)
     *tested = tested_by(host, instruction, before, registers, loaded);

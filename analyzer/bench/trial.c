@@ -14,6 +14,9 @@ enum {
   TIME_LIMIT_MILLISECONDS = 1000,
 };
 
+const char mca_ranges_too_widely[] = "its accesses range too widely to stay in the L1 cache";
+const char mca_iterations_uncontrolled[] = "its number of iterations could not be controlled";
+
 typedef struct Session {
   const McaTrial *trial;
   McaClock *clock;
@@ -141,12 +144,12 @@ static McaVisit visit(void *context, McaTime *time, McaError *error) {
     if (!fault.unmapped)
       return MCA_VISIT_FAILED;
     if (++session->stray_count > MOST_STRAY_CHUNKS || !add_chunk(session, fault.address)) {
-      mca_fail(error, "its accesses range too widely to stay in the L1 cache");
+      mca_fail(error, "%s", mca_ranges_too_widely);
       return MCA_VISIT_FAILED;
     }
   }
   if (outcome.counted_wrong) {
-    mca_fail(error, "its number of iterations could not be controlled");
+    mca_fail(error, "%s", mca_iterations_uncontrolled);
     return MCA_VISIT_FAILED;
   }
   session->clock->records = outcome.records;
@@ -169,7 +172,7 @@ McaVisit mca_trial_time(const McaTrial *trial, McaClock *clock, McaEffort effort
     fits = fits && add_chunks(&session, lengths[i]->resets.items, lengths[i]->resets.count);
   }
   if (!fits) {
-    mca_fail(error, "its accesses range too widely to stay in the L1 cache");
+    mca_fail(error, "%s", mca_ranges_too_widely);
     return MCA_VISIT_FAILED;
   }
   return mca_clock_revisit(clock, visit, &session, effort, time, error);

@@ -53,6 +53,9 @@ typedef struct McaTrial {
   MCA_LIST(McaFill) fills; // later ones win
 } McaTrial;
 
+// Reasons for no figure, which planning a trial may find as well as running it.
+extern const char mca_ranges_too_widely[], mca_iterations_uncontrolled[];
+
 // Cycles per iteration.
 McaVisit mca_trial_time(const McaTrial *trial, McaClock *clock, McaEffort effort, McaArena *arena,
                         McaTime *time, McaError *error);

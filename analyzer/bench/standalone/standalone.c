@@ -2,9 +2,9 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/text.h"
+#include "bench/forms.h"
 #include "bench/standalone/kernels.h"
 #include "isa/printed/family.h"
 #include "isa/printed/sweep.h"
@@ -79,11 +79,6 @@ static bool make_row(const McaCore *core, const McaDecoder *decoder, const McaIn
   return kernels->chain || kernels->accumulator_chain || kernels->stream_length;
 }
 
-static bool is_form_of(const char *form, const char *mnemonic) {
-  size_t length = strcspn(form, " ");
-  return strlen(mnemonic) == length && strncasecmp(form, mnemonic, length) == 0;
-}
-
 static void write_row(FILE *out, const Row *row) {
   const McaKernels *kernels = &row->kernels;
   bool is_scalable = strncmp(row->example->extension, "sve", 3) == 0;
@@ -136,12 +131,12 @@ bool mca_write_standalone_bench(FILE *out, const McaCore *core, const char *cons
   for (size_t i = 0; i < form_count; i++) {
     bool wanted = mnemonic_count == 0;
     for (size_t m = 0; m < mnemonic_count; m++)
-      wanted |= is_form_of(examples[i].form, mnemonics[m]);
+      wanted |= mca_form_is_named(examples[i].form, mnemonics[m]);
     count += wanted && make_row(core, decoder, &examples[i], &rows[count]);
   }
   for (size_t m = 0; m < mnemonic_count; m++) {
     size_t i = 0;
-    while (i < count && !is_form_of(rows[i].example->form, mnemonics[m]))
+    while (i < count && !mca_form_is_named(rows[i].example->form, mnemonics[m]))
       i++;
     if (i == count)
       return mca_fail(error, "%s has no form of '%s' that the program can time", core->name,

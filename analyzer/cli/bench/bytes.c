@@ -31,7 +31,7 @@ static bool read_rows(const char *path, McaArena *arena, Input *input, McaError 
 // better.
 static json_t *time_row(McaBenchSession *session, const McaCodeRow *row, McaArena *arena) {
   if (row->fault)
-    return json_pack("{ss}", "skipped", mca_printable(arena, row->fault));
+    return mca_skipped_result(mca_printable(arena, row->fault), false);
   McaTimedBytes timed;
   McaError error;
   McaVisit visit =
@@ -40,13 +40,12 @@ static json_t *time_row(McaBenchSession *session, const McaCodeRow *row, McaAren
     return json_pack("{sf sf ss sb}", "cycles", timed.time.cycles, "spread", timed.time.spread,
                      "caveat",
                      mca_format(arena, "it may be faster: the chip kept throttling busy code%s%s",
-                                timed.caveat ? "; and " : "", timed.caveat ? timed.caveat : ""),
+                                timed.caveat ? "; and " : "", mca_or_empty(timed.caveat)),
                      "throttled", true);
   if (visit == MCA_VISIT_CLEAN)
     return json_pack("{sf sf ss*}", "cycles", timed.time.cycles, "spread", timed.time.spread,
                      "caveat", timed.caveat);
-  return json_pack("{ss so*}", "skipped", error.message, "noisy",
-                   visit == MCA_VISIT_NOISY ? json_true() : NULL);
+  return mca_skipped_result(error.message, visit == MCA_VISIT_NOISY);
 }
 
 // Quotes it if need be.
@@ -101,8 +100,6 @@ static void print_remark(McaBenchSession *session, const McaCodeRow *row, const 
           mca_printable(arena, skipped ? skipped : caveat));
 }
 
-static void release(void *json) { json_decref(json); }
-
 bool mca_bench_bytes(McaBenchSession *session, McaArena *arena, McaError *error) {
   const McaBenchOptions *options = session->options;
   bool as_json = options->format == MCA_BENCH_JSON;
@@ -114,7 +111,7 @@ bool mca_bench_bytes(McaBenchSession *session, McaArena *arena, McaError *error)
   const char *clock = mca_clock_name(&session->clock);
   json_t *report = json_pack("{si ss ss s[]}", "version", 1, "processor", session->processor,
                              "clock", clock, "rows");
-  mca_arena_defer(arena, release, report);
+  mca_json_with(arena, report);
   if (!as_json && !options->quiet)
     fprintf(stderr, "mca: timing on %s with %s\n", session->processor, clock);
   if (!as_json)
@@ -127,8 +124,7 @@ bool mca_bench_bytes(McaBenchSession *session, McaArena *arena, McaError *error)
     const char *key = mca_format(scratch, "%s,%u", row->hex, (unsigned)row->code.address);
     json_t *result = row->fault ? NULL : mca_journal_find(session->journal, key);
     if (!result) {
-      result = time_row(session, row, scratch);
-      mca_arena_defer(scratch, release, result);
+      result = mca_json_with(scratch, time_row(session, row, scratch));
       session->has_faulty_rows |= row->fault != NULL;
       if (json_object_get(result, "noisy")) {
         mca_progress_clear(&session->progress);

@@ -1,19 +1,12 @@
 // mca bench [MNEMONIC...]: chooses the forms and the model, and times one form after another.
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "bench/layer.h"
 #include "bench/ports.h"
 #include "cli/bench/form_report.h"
 
 typedef MCA_LIST(const McaInstruction *) Selection;
-
-// A mnemonic, or a whole form.
-static bool is_named(const char *form, const char *name) {
-  size_t length = strlen(name);
-  return strncasecmp(form, name, length) == 0 && (!form[length] || form[length] == ' ');
-}
 
 // Of one form's encodings, the older stays first.
 static int by_form(const void *left_example, const void *right_example) {
@@ -27,7 +20,7 @@ static bool unknown_name(const char *name, const McaInstruction *examples, size_
                          McaArena *arena, McaError *error) {
   const char *shorter = mca_strndup(arena, name, *name ? strlen(name) - 1 : 0);
   for (size_t i = 0; i < count && strchr("bwlq", name[strlen(shorter)]); i++)
-    if (is_named(examples[i].form, shorter))
+    if (mca_form_is_named(examples[i].form, shorter))
       return mca_fail(error, "no instruction is called '%s'; without its size suffix it is '%s'",
                       name, shorter);
   return mca_fail(error,
@@ -42,7 +35,7 @@ static bool select_forms(const McaNameList *names, const McaInstruction *example
   for (size_t n = 0; n < names->count; n++) {
     bool found = false;
     for (size_t i = 0; i < count; i++) {
-      bool named = is_named(examples[i].form, names->items[n]);
+      bool named = mca_form_is_named(examples[i].form, names->items[n]);
       chosen[i] |= named;
       found |= named;
     }

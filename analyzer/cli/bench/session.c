@@ -15,7 +15,7 @@ bool mca_bench_start(McaBenchSession *session, const char *job, McaArena *arena,
       arena, error);
   session->progress = mca_progress_start(true);
   session->progress.activity = "timing";
-  return session->journal && mca_clock_open_with(&session->clock, session->options->clock, error);
+  return session->journal && mca_clock_open(&session->clock, session->options->clock, error);
 }
 
 void mca_bench_progress(McaBenchSession *session, size_t done, size_t total, const char *unit) {

@@ -81,7 +81,7 @@ int main(int argc, char **argv) {
   make_arrays(&run);
   McaClock clock;
   McaError error;
-  if (!mca_clock_open(&clock, &error)) {
+  if (!mca_clock_open(&clock, (McaClockOptions){.patience = MCA_DEFAULT_PATIENCE}, &error)) {
     fprintf(stderr, "%s\n", error.message);
     return 1;
   }
