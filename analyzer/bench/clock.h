@@ -80,7 +80,12 @@ bool mca_clock_watch(McaClock *clock, double deadline);
 // noisy.
 bool mca_clock_visit(McaClock *clock, const McaWork *work, McaTime *time);
 
-typedef enum McaVisit { MCA_VISIT_CLEAN, MCA_VISIT_NOISY, MCA_VISIT_FAILED } McaVisit;
+typedef enum McaVisit {
+  MCA_VISIT_CLEAN,
+  MCA_VISIT_NOISY,
+  MCA_VISIT_FAILED,  // because of the code
+  MCA_VISIT_REFUSED, // the host would not run it, which says nothing of the code
+} McaVisit;
 typedef McaVisit McaVisitor(void *context, McaTime *time, McaError *error);
 
 typedef struct McaEffort {

@@ -68,7 +68,7 @@ typedef struct McaBench {
   McaBlocker blockers[MCA_MAX_BLOCKERS]; // fewest ports first
   size_t blocker_count;
   MCA_LIST(McaExtensionTally) extensions;
-  bool failed; // the journal could not be written; `error` says why
+  bool failed; // the journal could not be written, or the host would run no code; `error` says why
   McaError error;
 } McaBench;
 

@@ -107,7 +107,7 @@ McaVisit mca_clock_revisit(McaClock *clock, McaVisitor *visitor, void *context, 
   double deadline = mca_seconds_now() + patience;
   while (visits.count == 0 || (visits.count < effort.visits && visits.count < MOST_VISITS)) {
     McaVisit visit = add_visit(visitor, context, &visits, error);
-    if (visit == MCA_VISIT_FAILED)
+    if (visit == MCA_VISIT_FAILED || visit == MCA_VISIT_REFUSED)
       return visit;
     if (visit == MCA_VISIT_CLEAN)
       continue;
@@ -131,8 +131,9 @@ McaVisit mca_clock_revisit(McaClock *clock, McaVisitor *visitor, void *context, 
     mca_clock_watch(clock, deadline);
   while (mca_clock_throttles(clock) && (*time = figure_despite_throttling(&visits)).throttled &&
          visits.count < MOST_VISITS && wait_for_idle_core(clock, &visits, deadline)) {
-    if (add_visit(visitor, context, &visits, error) == MCA_VISIT_FAILED)
-      return MCA_VISIT_FAILED;
+    McaVisit visit = add_visit(visitor, context, &visits, error);
+    if (visit == MCA_VISIT_FAILED || visit == MCA_VISIT_REFUSED)
+      return visit;
   }
   return MCA_VISIT_CLEAN;
 }

@@ -97,7 +97,8 @@ static McaVisit time_trial(McaBench *bench, const McaTrial *trial, McaNeed need,
                         bench->lab.arena, time, error);
 }
 
-// {"cycles"} with "strict" if so; or {"skipped"} with "noisy" if another try may do better.
+// {"cycles"} with "strict" if so; or {"skipped"} with "noisy" if another try may do better. NULL
+// when the whole run has failed.
 static json_t *measure(McaBench *bench, const McaExperiment *experiment, const McaInstruction *form,
                        double expected, bool strict) {
   McaNeed need = strict                                   ? MCA_NEEDS_IDLE_CORE
@@ -114,6 +115,11 @@ static json_t *measure(McaBench *bench, const McaExperiment *experiment, const M
     visit = time_trial(bench, plan(bench, experiment, form, expected), need, visits, &time, &error);
   } while (++round < 3 && visit == MCA_VISIT_CLEAN && !bench->clock->options.allows_noise &&
            !agree(time.cycles, expected, experiment->tolerance));
+  if (visit == MCA_VISIT_REFUSED) {
+    bench->failed = true;
+    bench->error = error;
+    return NULL;
+  }
   if (visit == MCA_VISIT_CLEAN)
     return json_pack("{sf so*}", "cycles", fmax(0, time.cycles), "strict",
                      strict ? json_true() : NULL);
@@ -127,6 +133,8 @@ static double cycles_of(const json_t *entry) {
 
 // It lasts as long as the scratch arena.
 static json_t *keep(McaBench *bench, const char *key, json_t *entry, McaFormResult *result) {
+  if (!entry)
+    return NULL;
   mca_json_with(bench->lab.arena, entry);
   result->noisy = json_object_get(entry, "noisy");
   bench->failed =

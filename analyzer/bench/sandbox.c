@@ -21,7 +21,7 @@ const char mca_illegal_instruction[] = "illegal instruction on this host";
 
 // What the child leaves for its parent.
 typedef struct Mailbox {
-  bool finished;
+  bool finished, refused;
   int signal, signal_code;
   uint64_t fault_address;
   McaError error;
@@ -113,6 +113,7 @@ static void be_child(const McaSandboxJob *job, const McaHost *host, Mailbox *mai
       !limit_time(job->milliseconds) ||
       !forbid_system_calls(host->audit_architecture, job->reads_counter)) {
     mca_fail(&mailbox->error, "cannot set up the sandbox: %s", strerror(errno));
+    mailbox->refused = true;
     return;
   }
   job->run(job->context, mailbox->result);
@@ -140,8 +141,8 @@ static bool explain(const Mailbox *mailbox, int status, McaFault *fault, McaErro
     if (mailbox->signal_code == SI_KERNEL || !mailbox->signal)
       return mca_fail(error, "protection fault: a privileged instruction, or an address that is "
                              "misaligned or out of range");
-    *fault = (McaFault){signal == SIGSEGV && mailbox->signal_code == SEGV_MAPERR,
-                        mailbox->fault_address};
+    *fault = (McaFault){.unmapped = signal == SIGSEGV && mailbox->signal_code == SEGV_MAPERR,
+                        .address = mailbox->fault_address};
     return mca_fail(error, "memory fault at address 0x%llx", (unsigned long long)fault->address);
   default:
     return mca_fail(error, "it was ended by signal %d", signal);
@@ -149,7 +150,7 @@ static bool explain(const Mailbox *mailbox, int status, McaFault *fault, McaErro
 }
 
 bool mca_sandbox_run(const McaSandboxJob *job, McaFault *fault, McaError *error) {
-  *fault = (McaFault){0};
+  *fault = (McaFault){.refused = true};
   const McaHost *host = mca_bench_host(error);
   if (!host)
     return false;
@@ -167,6 +168,7 @@ bool mca_sandbox_run(const McaSandboxJob *job, McaFault *fault, McaError *error)
   while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
     continue;
   bool finished = mailbox->finished;
+  fault->refused = child < 0 || mailbox->refused;
   if (child < 0)
     mca_fail(error, "cannot start a process: %s", strerror(errno));
   else if (!finished)

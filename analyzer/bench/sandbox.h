@@ -19,6 +19,7 @@ typedef struct McaSandboxJob {
 } McaSandboxJob;
 
 typedef struct McaFault {
+  bool refused;     // the host gave no process or no sandbox, so nothing ran
   bool unmapped;    // the child touched `address`, where there is no memory
   uint64_t address; // of the data
 } McaFault;

@@ -142,7 +142,7 @@ static McaVisit visit(void *context, McaTime *time, McaError *error) {
   McaFault fault;
   while (!mca_sandbox_run(&job, &fault, error)) {
     if (!fault.unmapped)
-      return MCA_VISIT_FAILED;
+      return fault.refused ? MCA_VISIT_REFUSED : MCA_VISIT_FAILED;
     if (++session->stray_count > MOST_STRAY_CHUNKS || !add_chunk(session, fault.address)) {
       mca_fail(error, "%s", mca_ranges_too_widely);
       return MCA_VISIT_FAILED;

@@ -28,14 +28,16 @@ static bool read_rows(const char *path, McaArena *arena, Input *input, McaError 
 }
 
 // {"cycles", "spread", "caveat"} or {"skipped"}, with "throttled" or "noisy" if another try may do
-// better.
-static json_t *time_row(McaBenchSession *session, const McaCodeRow *row, McaArena *arena) {
+// better. NULL when the host would not run it.
+static json_t *time_row(McaBenchSession *session, const McaCodeRow *row, McaArena *arena,
+                        McaError *error) {
   if (row->fault)
     return mca_skipped_result(mca_printable(arena, row->fault), false);
   McaTimedBytes timed;
-  McaError error;
   McaVisit visit =
-      mca_time_bytes(row->code, session->options->shape, &session->clock, arena, &timed, &error);
+      mca_time_bytes(row->code, session->options->shape, &session->clock, arena, &timed, error);
+  if (visit == MCA_VISIT_REFUSED)
+    return NULL;
   if (visit == MCA_VISIT_CLEAN && timed.time.throttled)
     return json_pack("{sf sf ss sb}", "cycles", timed.time.cycles, "spread", timed.time.spread,
                      "caveat",
@@ -45,7 +47,29 @@ static json_t *time_row(McaBenchSession *session, const McaCodeRow *row, McaAren
   if (visit == MCA_VISIT_CLEAN)
     return json_pack("{sf sf ss*}", "cycles", timed.time.cycles, "spread", timed.time.spread,
                      "caveat", timed.caveat);
-  return mca_skipped_result(error.message, visit == MCA_VISIT_NOISY);
+  return mca_skipped_result(error->message, visit == MCA_VISIT_NOISY);
+}
+
+// From the journal, or else timed. NULL when the run cannot go on.
+static const json_t *result_of(McaBenchSession *session, const McaCodeRow *row, McaArena *arena,
+                               McaError *error) {
+  const char *key = mca_format(arena, "%s,%u", row->hex, (unsigned)row->code.address);
+  json_t *result = row->fault ? NULL : mca_journal_find(session->journal, key);
+  if (result)
+    return result;
+  McaError reason;
+  result = mca_json_with(arena, time_row(session, row, arena, &reason));
+  if (!result) {
+    *error = reason;
+    return NULL;
+  }
+  if (json_object_get(result, "noisy")) {
+    mca_fail(error, "%s; %s", reason.message, mca_bench_noise_advice(session->options));
+    return NULL;
+  }
+  if (row->fault || json_object_get(result, "throttled"))
+    return result;
+  return mca_journal_add(session->journal, key, json_incref(result), error) ? result : NULL;
 }
 
 // Quotes it if need be.
@@ -121,20 +145,12 @@ bool mca_bench_bytes(McaBenchSession *session, McaArena *arena, McaError *error)
   for (size_t i = 0; i < input.rows.count && !ferror(session->out); i++) {
     mca_arena_reset(scratch);
     const McaCodeRow *row = &input.rows.items[i];
-    const char *key = mca_format(scratch, "%s,%u", row->hex, (unsigned)row->code.address);
-    json_t *result = row->fault ? NULL : mca_journal_find(session->journal, key);
+    const json_t *result = result_of(session, row, scratch, error);
     if (!result) {
-      result = mca_json_with(scratch, time_row(session, row, scratch));
-      session->has_faulty_rows |= row->fault != NULL;
-      if (json_object_get(result, "noisy")) {
-        mca_progress_clear(&session->progress);
-        return mca_fail(error, "%s; %s", json_string_value(json_object_get(result, "skipped")),
-                        mca_bench_noise_advice(options));
-      }
-      if (!row->fault && !json_object_get(result, "throttled") &&
-          !mca_journal_add(session->journal, key, json_incref(result), error))
-        return false;
+      mca_progress_clear(&session->progress);
+      return false;
     }
+    session->has_faulty_rows |= row->fault != NULL;
     print_remark(session, row, result, scratch);
     if (as_json) {
       json_array_append_new(json_object_get(report, "rows"),
