@@ -142,7 +142,9 @@ bool mca_bench_bytes(McaBenchSession *session, McaArena *arena, McaError *error)
     fprintf(session->out, "%shex,offset,reference\n", input.named ? "name," : "");
 
   McaArena *scratch = mca_arena_child(arena);
-  for (size_t i = 0; i < input.rows.count && !ferror(session->out); i++) {
+  // Row by row, so that an interrupt cuts none in two, and nothing is timed that nobody can read.
+  for (size_t i = 0; i < input.rows.count && fflush(session->out) == 0 && !ferror(session->out);
+       i++) {
     mca_arena_reset(scratch);
     const McaCodeRow *row = &input.rows.items[i];
     const json_t *result = result_of(session, row, scratch, error);
