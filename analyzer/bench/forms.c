@@ -67,8 +67,12 @@ static double helper_cycles(McaBench *bench, const McaExperiment *chain, McaForm
     if (!mca_design_round_trip(&bench->lab, result->form, chain->crossings[i], &trip))
       return NAN;
     // Under the helper's name, so that it is timed once for all forms.
-    McaFormResult helper = {.form = trip.round.instructions.items};
+    McaFormResult helper = {.form = trip.round.instructions.items, .noisy = result->noisy};
     cycles += mca_run_experiment(bench, &trip, "round trip", NAN, &helper) / 2;
+    if (helper.noisy && !result->noisy) {
+      result->noisy = true;
+      result->skipped = helper.skipped;
+    }
   }
   return cycles;
 }

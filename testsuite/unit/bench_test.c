@@ -259,6 +259,29 @@ START_TEST(noisy_visits_are_retried_and_never_counted) {
 }
 END_TEST
 
+START_TEST(noise_in_a_helper_is_not_taken_for_a_form_without_latency) {
+  open_lab();
+  McaClock clock;
+  ck_assert(mca_clock_open(&clock, (McaClockOptions){.allows_noise = true}, &error));
+  // No core comes near this record, so it never looks quiet.
+  clock.options.allows_noise = false;
+  clock.records.idle_nop = 1e-9;
+  McaBench bench = {
+      .lab = lab, .clock = &clock, .journal = mca_journal_open(NULL, "", arena, &error)};
+  const McaInstruction *form = decode("660fd7c0", NULL); // pmovmskb
+  static const char *const finished[] = {"stream", "1 to 0"};
+  for (size_t i = 0; i < MCA_COUNT(finished); i++)
+    mca_journal_add(bench.journal,
+                    mca_format(arena, "%s (%s): %s", form->form, form->extension, finished[i]),
+                    json_pack("{sf}", "cycles", 5.0), &error);
+  McaFormResult result;
+  mca_measure_form(&bench, form, arena, &result);
+  ck_assert(result.noisy);
+  ck_assert_ptr_nonnull(strstr(result.skipped, "too noisy"));
+  mca_arena_free(arena);
+}
+END_TEST
+
 Suite *bench_suite(void) {
   return SUITE_OF(
       "bench", a_copy_gets_two_buffers_and_a_limit_within_the_cache,
@@ -266,5 +289,6 @@ Suite *bench_suite(void) {
       a_limit_may_be_a_constant_or_in_memory_but_not_in_the_data,
       each_chain_goes_through_one_input_only, a_stream_is_bound_by_ports_and_not_by_chains,
       the_layer_holds_what_differs_and_loads_as_a_core, the_sandbox_gives_a_result_or_the_reason,
-      noisy_visits_are_retried_and_never_counted);
+      noisy_visits_are_retried_and_never_counted,
+      noise_in_a_helper_is_not_taken_for_a_form_without_latency);
 }
