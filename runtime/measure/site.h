@@ -8,8 +8,8 @@
 
 typedef struct McaSitePrediction {
   const char *core;
-  const char *
-      processors; // that are this core: words that hold VENDOR:FAMILY:LOW-HIGH, separated by blanks
+  // That are this core: words that hold VENDOR:FAMILY:LOW-HIGH, separated by blanks.
+  const char *processors;
   double cycles_per_element; // NAN if there is none
   uint64_t flops;            // per iteration
 } McaSitePrediction;

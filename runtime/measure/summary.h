@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// From what the probes gathered to the figures of each loop in the source.
+// From what the probes gathered to the figures of each loop in the source, and their report.
 #ifndef MCA_MEASURE_SUMMARY_H
 #define MCA_MEASURE_SUMMARY_H
 
@@ -48,9 +48,13 @@ typedef struct McaMeasuredRun {
 } McaMeasuredRun;
 
 void mca_measure_write_text(FILE *out, const McaMeasuredRun *run);
-// With `continues`, `out` stands just before MCA_JSON_END in the same process's report.
+// With `continues`, the text takes the place of MCA_JSON_END in the same process's report.
 void mca_measure_write_json(FILE *out, const McaMeasuredRun *run, bool continues);
 #define MCA_JSON_START "{\"version\": 1, \"pid\": %ld,"
 #define MCA_JSON_END "\n]}\n"
+
+// At loading, since the program may change its folder or its environment before it ends.
+void mca_measure_note_destination(void);
+void mca_measure_deliver(const McaMeasuredRun *run, bool is_forked);
 
 #endif
