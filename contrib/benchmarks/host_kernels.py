@@ -1,20 +1,12 @@
 """Builds small kernels with the plugin, and asks the model and this host what they cost."""
 
-import json
 import re
 import shlex
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[2]
-SUPPORT = ROOT / "contrib/benchmarks/support"
-EXAMPLES = ROOT / "contrib/examples"
-
-
-def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+from common import ROOT, SUPPORT, analyzed_loops, output_of
 
 
 def figure_in(finding: dict[str, Any]) -> float:
@@ -39,9 +31,8 @@ class Workshop:
         return library
 
     def main_loops(self, library: Path, *options: str) -> list[dict[str, Any]]:
-        report = json.loads(output_of(self.build / "mca", "analyze", "--format=json", "--verbose",
-                                      *options, library))
-        return [loop for loop in report["loops"] if loop["role"] == "main"]
+        loops = analyzed_loops(self.build / "mca", "--verbose", *options, library)
+        return [loop for loop in loops if loop["role"] == "main"]
 
     def measure(self, library: Path, elements: int, element_bytes: int, piece: int,
                 runs: int) -> float:

@@ -4,7 +4,7 @@ import json
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Optional, TypedDict
+from typing import Any, Optional, TypedDict
 
 
 class Use(TypedDict):
@@ -51,15 +51,18 @@ def mnemonic(instruction: Instruction) -> str:
     return instruction["form"].split()[0]
 
 
+def _ask(build: Path, *arguments: str, encodings: Iterable[str] = ()) -> list[Any]:
+    output = subprocess.check_output([build.resolve() / "describe-forms", *arguments],
+                                     input="".join(f"{code}\n" for code in encodings), text=True)
+    return [json.loads(line) for line in output.splitlines()]
+
+
 def every_form(build: Path, isa: str, vector_bits: int = 128) -> list[Instruction]:
     """An example of each form."""
-    output = subprocess.check_output([build / "describe-forms", isa, str(vector_bits)], text=True)
-    return [json.loads(line) for line in output.splitlines()]
+    return _ask(build, isa, str(vector_bits))
 
 
 def describe(build: Path, isa: str, encodings: Iterable[str],
              vector_bits: int = 128) -> list[Optional[Instruction]]:
     """None for what does not decode."""
-    output = subprocess.check_output([build / "describe-forms", isa, str(vector_bits), "-"],
-                                     input="".join(f"{code}\n" for code in encodings), text=True)
-    return [json.loads(line) for line in output.splitlines()]
+    return _ask(build, isa, str(vector_bits), "-", encodings=encodings)
