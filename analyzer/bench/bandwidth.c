@@ -1,7 +1,5 @@
 #include "bench/bandwidth.h"
 
-#include <ctype.h>
-#include <jansson.h>
 #include <math.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -68,7 +66,7 @@ WIDEST_VECTORS static void update_lines(void *context, uint64_t repeats) {
 }
 
 // Well inside the level, and well beyond the one before.
-static size_t working_set(const McaCaches *caches, size_t level) {
+size_t mca_working_set(const McaCaches *caches, size_t level) {
   double inner = level ? (double)caches->levels[level - 1].size : 0;
   double size = (double)caches->levels[level].size;
   double bytes = level == 0 ? size / 2
@@ -113,7 +111,7 @@ static McaLineCycles settle(const McaLineCycles *rounds, bool shared) {
 
 static bool time_levels(McaClock *clock, const McaCaches *caches, McaLineCycles *times,
                         McaError *error) {
-  size_t length = working_set(caches, caches->count) + 2 * (size_t)HUGE_PAGE;
+  size_t length = mca_working_set(caches, caches->count) + 2 * (size_t)HUGE_PAGE;
   char *mapping = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED)
     return mca_fail(error, "cannot get %zu MiB to measure the memory with", length >> 20);
@@ -125,7 +123,7 @@ static bool time_levels(McaClock *clock, const McaCaches *caches, McaLineCycles 
   McaLineCycles rounds[MCA_MAX_LEVELS][ROUNDS] = {0};
   for (unsigned round = 0; round < ROUNDS; round++)
     for (size_t level = 0; level <= caches->count && timed; level++)
-      timed = time_level(clock, memory, working_set(caches, level), caches->levels->line,
+      timed = time_level(clock, memory, mca_working_set(caches, level), caches->levels->line,
                          &rounds[level][round], error);
   munmap(mapping, length);
   for (size_t level = 0; level <= caches->count; level++)
@@ -149,61 +147,14 @@ void mca_fit_bandwidths(const McaLineCycles *times, McaCaches *caches) {
   }
 }
 
-static const char *settings_text(const McaCaches *caches, McaArena *arena) {
-  const char *text = "";
-  for (size_t i = 1; i <= caches->count; i++) {
-    const McaCacheLevel *level = &caches->levels[i];
-    char *name = mca_strdup(arena, level->name);
-    name[0] = (char)tolower((unsigned char)name[0]);
-    text = mca_format(arena, "%s%s%s_bandwidth=%.3g,%s_write_bandwidth=%.3g", text,
-                      i > 1 ? "," : "", name, level->bandwidth, name, level->write_bandwidth);
-  }
-  return text;
-}
-
-static void write_text(FILE *out, const McaCaches *caches, const McaLineCycles *times,
-                       McaArena *arena) {
-  fprintf(out, "%-8s%12s%20s%20s\n", "level", "data", "cycles/line read", "read and written");
-  for (size_t i = 0; i <= caches->count; i++)
-    fprintf(out, "%-8s%12s%20.2f%20.2f\n", caches->levels[i].name,
-            mca_format_bytes(arena, (double)working_set(caches, i)), times[i].read,
-            times[i].update);
-  fprintf(out, "\nThe model gives these times with, in bytes per cycle:\n--cache=%s\n",
-          settings_text(caches, arena));
-}
-
-static void write_json(FILE *out, const McaCore *core, const McaCaches *caches,
-                       const McaLineCycles *times, McaArena *arena) {
-  json_t *levels = json_array();
-  for (size_t i = 0; i <= caches->count; i++)
-    json_array_append_new(levels,
-                          json_pack("{ss sI sf sf}", "name", caches->levels[i].name, "bytes",
-                                    (json_int_t)working_set(caches, i), "read_cycles_per_line",
-                                    times[i].read, "update_cycles_per_line", times[i].update));
-  json_t *document = json_pack("{si ss so ss}", "version", 1, "arch", core->name, "levels", levels,
-                               "settings", settings_text(caches, arena));
-  json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(4));
-  json_decref(document);
-  fputc('\n', out);
-}
-
-bool mca_bench_bandwidth(McaClock *clock, FILE *out, bool json, McaArena *arena, McaError *error) {
+bool mca_measure_bandwidths(McaClock *clock, McaCaches *caches, McaLineCycles *times,
+                            McaError *error) {
 #ifdef __x86_64__
   if (!__builtin_cpu_supports("avx2"))
     return mca_fail(error, "measuring the caches needs a processor with AVX2");
 #endif
-  const char *remark;
-  const McaCore *core = mca_core_resolve("native", arena, &remark, error);
-  if (!core)
+  if (!time_levels(clock, caches, times, error))
     return false;
-  McaCaches caches = mca_caches(&core->parameters);
-  McaLineCycles times[MCA_MAX_LEVELS] = {0};
-  if (!time_levels(clock, &caches, times, error))
-    return false;
-  mca_fit_bandwidths(times, &caches);
-  if (json)
-    write_json(out, core, &caches, times, arena);
-  else
-    write_text(out, &caches, times, arena);
+  mca_fit_bandwidths(times, caches);
   return true;
 }

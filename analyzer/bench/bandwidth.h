@@ -2,8 +2,6 @@
 #ifndef MCA_BENCH_BANDWIDTH_H
 #define MCA_BENCH_BANDWIDTH_H
 
-#include <stdio.h>
-
 #include "bench/clock.h"
 #include "model/caches.h"
 
@@ -15,7 +13,11 @@ typedef struct McaLineCycles {
 // Sets the bandwidths beyond L1 with which the model gives these times, one for each level.
 void mca_fit_bandwidths(const McaLineCycles *times, McaCaches *caches);
 
-// Measures them, and writes a table that ends in the --cache option for this host.
-bool mca_bench_bandwidth(McaClock *clock, FILE *out, bool json, McaArena *arena, McaError *error);
+// The bytes that are timed in a level.
+size_t mca_working_set(const McaCaches *caches, size_t level);
+
+// Times each level of the host's `caches`, and fits their bandwidths.
+bool mca_measure_bandwidths(McaClock *clock, McaCaches *caches, McaLineCycles *times,
+                            McaError *error);
 
 #endif

@@ -2,7 +2,6 @@
 #include <getopt.h>
 
 #include "base/output.h"
-#include "bench/bandwidth.h"
 #include "bench/standalone/standalone.h"
 #include "cli/bench/session.h"
 
@@ -102,9 +101,7 @@ static bool do_job(Job job, McaBenchSession *session, McaArena *arena, McaError 
   case BYTES:
     return mca_bench_bytes(session, arena, error);
   case CACHES:
-    return mca_bench_start(session, "caches", arena, error) &&
-           mca_bench_bandwidth(&session->clock, session->out,
-                               session->options->format == MCA_BENCH_JSON, arena, error);
+    return mca_bench_caches(session, arena, error);
   case STANDALONE:
     return write_standalone(session->options, session->out, arena, error);
   default:
