@@ -3,6 +3,8 @@
 #include <elf.h>
 #include <string.h>
 
+#include "isa/printed/decoder.h"
+
 #define V8_2 "+v8.2a,+neon,+aes,+sha2,+fullfp16,+dotprod,+rcpc,+spe,+ssbs"
 #define V8_4 V8_2 ",+v8.4a,+sha3,+sm4,+fp16fml,+bf16,+i8mm,+rand,+ccdp"
 #define SVE V8_4 ",+sve"

@@ -2,7 +2,7 @@
 #ifndef MCA_ISA_AARCH64_AARCH64_H
 #define MCA_ISA_AARCH64_AARCH64_H
 
-#include "isa/printed/statement.h"
+#include "isa/printed/effects.h"
 
 extern const McaIsa mca_isa_aarch64;
 

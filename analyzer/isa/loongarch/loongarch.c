@@ -3,6 +3,8 @@
 #include <elf.h>
 #include <string.h>
 
+#include "isa/printed/decoder.h"
+
 static void *open_decoder(McaArena *arena, McaError *error) {
   return mca_printed_decoder_open("loongarch64", "+d,+lasx,+lbt", mca_loongarch_families, arena,
                                   error);
@@ -18,10 +20,9 @@ static size_t scan(void *state, McaBytes code, McaFlow *flow) {
   unsigned opcode = word >> 26, rd = word & 31, rj = word >> 5 & 31;
   // An offset has its low 16 bits in the middle of the word, and any others at the bottom.
   uint32_t offset = (word >> 10 & 0xffff) | word << 16;
-  unsigned width = 0;
   *flow = (McaFlow){0};
   if (opcode >= BEQZ && opcode <= BGEU && opcode != JIRL) {
-    width = opcode <= BCEQZ ? 21 : opcode <= BL ? 26 : 16;
+    unsigned width = opcode <= BCEQZ ? 21 : opcode <= BL ? 26 : 16;
     flow->kind = opcode == B ? MCA_FLOW_JUMP : opcode == BL ? MCA_FLOW_CALL : MCA_FLOW_BRANCH;
     flow->target = code.address + 4 * mca_signed_field(offset, 0, width);
   } else if (opcode == JIRL || word >> 15 == SYSCALL) {
@@ -90,8 +91,7 @@ static void describe_memory(McaStatement *statement, const McaFamily *family,
   unsigned position = family->flags & MCA_LA_ADDRESS_THIRD ? 2 : 1;
   McaOperand *base = &statement->operands[position];
   if (family->flags & (MCA_LA_ADDRESS_SECOND | MCA_LA_ADDRESS_THIRD))
-    *base =
-        (McaOperand){base->text, "m", MCA_OPERAND_IS_ADDRESS, .address.base = base->registers[0]};
+    mca_operand_make_address(base);
   else
     mca_statement_join_address(statement, position);
   unsigned bits = instruction->element_bits ? instruction->element_bits : statement->operands->bits;

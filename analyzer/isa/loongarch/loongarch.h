@@ -2,7 +2,7 @@
 #ifndef MCA_ISA_LOONGARCH_LOONGARCH_H
 #define MCA_ISA_LOONGARCH_LOONGARCH_H
 
-#include "isa/printed/statement.h"
+#include "isa/printed/effects.h"
 
 extern const McaIsa mca_isa_loongarch;
 

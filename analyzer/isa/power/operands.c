@@ -67,8 +67,7 @@ static void find_indexed_address(McaStatement *statement, const McaFamily *famil
   if (base->registers[0] == MCA_POWER_R0) // as a base it reads as zero
     base->registers[0] = MCA_NO_REGISTER;
   if (family->flags & MCA_POWER_HAS_LENGTH)
-    *base =
-        (McaOperand){base->text, "m", MCA_OPERAND_IS_ADDRESS, .address.base = base->registers[0]};
+    mca_operand_make_address(base);
   else
     mca_statement_join_address(statement, position);
   if (base->address.base == MCA_NO_REGISTER)

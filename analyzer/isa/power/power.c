@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "isa/printed/decoder.h"
+
 static void *open_decoder(McaArena *arena, McaError *error) {
   return mca_printed_decoder_open("powerpc64le", "+prefix-instrs", mca_power_families, arena,
                                   error);

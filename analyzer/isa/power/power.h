@@ -2,7 +2,7 @@
 #ifndef MCA_ISA_POWER_POWER_H
 #define MCA_ISA_POWER_POWER_H
 
-#include "isa/printed/statement.h"
+#include "isa/printed/effects.h"
 
 extern const McaIsa mca_isa_power;
 

@@ -1,5 +1,4 @@
-// What the ISAs that are decoded from a disassembler's text share: the text cut into operands, and
-// the way from operands and their roles to an instruction.
+// What the ISAs that are decoded from a disassembler's text share: the text, cut into operands.
 #ifndef MCA_ISA_PRINTED_STATEMENT_H
 #define MCA_ISA_PRINTED_STATEMENT_H
 
@@ -38,17 +37,6 @@ typedef struct McaStatement {
   unsigned count;
 } McaStatement;
 
-// The state of such an ISA's decoder, or the start of it.
-typedef struct McaPrintedDecoder {
-  McaLlvm *llvm;
-  McaFamilies *families;
-} McaPrintedDecoder;
-
-// NULL on failure.
-McaPrintedDecoder *mca_printed_decoder_open(const char *triple, const char *features,
-                                            const McaFamily *rows, McaArena *arena,
-                                            McaError *error);
-
 // The names of a bank of registers, for a table.
 #define MCA_NAMES_TO_7(p) p "0", p "1", p "2", p "3", p "4", p "5", p "6", p "7"
 #define MCA_NAMES_TO_9(p) MCA_NAMES_TO_7(p), p "8", p "9"
@@ -80,6 +68,8 @@ int mca_numbered(const char *text, const char *prefix, int limit, const char **r
 bool mca_operand_set_constant(McaOperand *operand, const char *text);
 void mca_operand_set_register(McaOperand *operand, const char *kind, McaRegister reg,
                               McaRegisterFile file, unsigned bits);
+// Replaces a register by the address that it holds.
+void mca_operand_make_address(McaOperand *operand);
 // Replaces a base register and the constant or index register after it by one address.
 void mca_statement_join_address(McaStatement *statement, unsigned position);
 // NULL if it has none.
@@ -87,17 +77,6 @@ McaOperand *mca_statement_address(McaStatement *statement);
 
 // `special` is the name of a special case, or NULL.
 void mca_name_form(const McaStatement *statement, const char *special, McaInstruction *instruction);
-// Lists the registers of the operands, with McaFamily's `roles`.
-void mca_apply_roles(const McaStatement *statement, const char *roles, McaInstruction *instruction);
-void mca_add_read(McaInstruction *instruction, McaRegisterUse use);
-void mca_add_write(McaInstruction *instruction, McaRegisterUse use);
-// A call writes the registers that results come back in.
-void mca_add_call_results(McaInstruction *instruction, McaRegister integer, McaRegister vector);
-void mca_add_update(McaInstruction *instruction, McaRegister target, McaLinear value);
-void mca_add_access(McaInstruction *instruction, const McaFamily *family, const McaOperand *address,
-                    unsigned size);
-// Sets the operation, the family's traits and the FLOPs, once the widths are known.
-void mca_set_operation(const McaFamily *family, McaInstruction *instruction);
 
 // The text of `instruction`, with the target of a direct branch as an address.
 char *mca_statement_print(McaLlvm *llvm, const McaInstruction *instruction, McaArena *arena);
