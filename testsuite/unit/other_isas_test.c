@@ -148,6 +148,24 @@ START_TEST(sve_steps_by_the_cores_vector_length) {
 }
 END_TEST
 
+START_TEST(an_earlier_decoding_does_not_show_in_a_later_one) {
+  Decoded decoded;
+  decode(A64, 0x04b0e3e3, &decoded); // incw x3
+  const McaDecoder *decoder = &decoded.decoder;
+  McaInstruction *is = &decoded.instruction;
+  McaBytes code = {ADDRESS, decoded.bytes, 4};
+  ck_assert(decoder->isa->decode(decoder->state, code, 2 * SVE_BITS, is));
+  ck_assert_int_eq(is->updates[0].value.offset, 2 * SVE_BITS / 32);
+
+  code.data = (const uint8_t *)"\xfe\xff\xff\x17"; // b .-8
+  for (unsigned i = 0; i < 2; i++, code.address += 1 << 20) {
+    ck_assert(decoder->isa->decode(decoder->state, code, 2 * SVE_BITS, is));
+    ck_assert_uint_eq(is->flow.target, code.address - 8);
+  }
+  mca_arena_free(decoded.arena);
+}
+END_TEST
+
 START_TEST(lsx_widens_to_lasx) {
   static const uint32_t narrow[] = {0x09118820, 0x2c000080, 0x38401480, 0x700b0820, 0x30100080};
   static const char *const wide_forms[] = {"xvfmadd.s x,x,x,x", "xvld x,m", "xvldx x,m.x",
@@ -168,7 +186,7 @@ START_TEST(half_an_instruction_is_none) {
   decode(PPC, 0x38696b640603e654, &decoded);
   const McaDecoder *decoder = &decoded.decoder;
   for (size_t size = 0; size < 8; size++)
-    ck_assert(!decoder->isa->decode(decoder->state, (McaBytes){0, decoded.bytes, size}, 0,
+    ck_assert(!decoder->isa->decode(decoder->state, (McaBytes){ADDRESS, decoded.bytes, size}, 0,
                                     &decoded.instruction));
   mca_arena_free(decoded.arena);
 }
@@ -176,6 +194,7 @@ END_TEST
 
 Suite *other_isas_suite(void) {
   return SUITE_OF("other_isas", forms_roles_and_flops, branches_have_their_kind_and_target,
-                  sve_steps_by_the_cores_vector_length, lsx_widens_to_lasx,
+                  sve_steps_by_the_cores_vector_length,
+                  an_earlier_decoding_does_not_show_in_a_later_one, lsx_widens_to_lasx,
                   half_an_instruction_is_none);
 }

@@ -15,33 +15,35 @@
 // LLVM decodes it for.
 static const struct {
   const char *name, *features;
+  bool has_sve;
 } extensions[] = {
-    {"armv8.2", V8_2}, {"armv8.4", V8_4}, {"sve", SVE},
-    {"armv8.5", V8_5}, {"sve2", SVE2},    {"after-armv9.0", "+all"},
+    {"armv8.2", V8_2, false}, {"armv8.4", V8_4, false}, {"sve", SVE, true},
+    {"armv8.5", V8_5, true},  {"sve2", SVE2, true},     {"after-armv9.0", "+all", true},
 };
 enum { EXTENSION_COUNT = MCA_COUNT(extensions) };
 
 typedef struct Decoder {
-  McaPrintedDecoder printed; // for the last of `extensions`
-  McaLlvm *subsets[EXTENSION_COUNT];
+  McaPrintedDecoder *printed;            // for the last of `extensions`
+  McaLlvm *subsets[EXTENSION_COUNT - 1]; // for the others
 } Decoder;
 
 static void *open_decoder(McaArena *arena, McaError *error) {
   Decoder *decoder = MCA_NEW(arena, Decoder, 1);
-  for (size_t i = 0; i < EXTENSION_COUNT; i++)
+  for (size_t i = 0; i < MCA_COUNT(decoder->subsets); i++)
     if (!(decoder->subsets[i] = mca_llvm_open("aarch64", extensions[i].features, arena, error)))
       return NULL;
-  decoder->printed.llvm = decoder->subsets[EXTENSION_COUNT - 1];
-  decoder->printed.families = mca_families_new(mca_aarch64_families, arena);
-  return decoder;
+  decoder->printed = mca_printed_decoder_open("aarch64", extensions[EXTENSION_COUNT - 1].features,
+                                              mca_aarch64_families, arena, error);
+  return decoder->printed ? decoder : NULL;
 }
 
-static const char *extension_of(const Decoder *decoder, McaBytes code) {
+// Its index in `extensions`.
+static size_t extension_of(const Decoder *decoder, McaBytes code) {
   char text[MCA_MAX_TEXT];
   size_t i = 0;
-  while (i + 1 < EXTENSION_COUNT && !mca_llvm_print(decoder->subsets[i], code, text))
+  while (i < MCA_COUNT(decoder->subsets) && !mca_llvm_print(decoder->subsets[i], code, text))
     i++;
-  return extensions[i].name;
+  return i;
 }
 
 static size_t scan(void *state, McaBytes code, McaFlow *flow) {
@@ -229,15 +231,18 @@ static void find_fusion(const McaStatement *statement, McaInstruction *instructi
 
 static bool decode(void *state, McaBytes code, unsigned vector_bits, McaInstruction *instruction) {
   Decoder *decoder = state;
-  McaStatement statement;
-  if (!mca_statement_read(decoder->printed.llvm, code, &statement, instruction))
-    return false;
   vector_bits = vector_bits ? vector_bits : 128;
+  if (mca_recall_instruction(decoder->printed, code, vector_bits, instruction))
+    return true;
+  McaStatement statement;
+  if (!mca_statement_read(decoder->printed->llvm, code, &statement, instruction))
+    return false;
   scan(state, code, &instruction->flow);
-  instruction->extension = extension_of(decoder, code);
+  size_t extension = extension_of(decoder, code);
+  instruction->extension = extensions[extension].name;
   if (strncmp(statement.mnemonic, "b.", 2) == 0)
     statement.mnemonic = "b.cond";
-  const McaFamily *family = mca_family_of(decoder->printed.families, statement.mnemonic);
+  const McaFamily *family = mca_family_of(decoder->printed->families, statement.mnemonic);
   mca_aarch64_parse_operands(&statement, vector_bits);
 
   McaOperand *literal = &statement.operands[1];
@@ -258,13 +263,15 @@ static bool decode(void *state, McaBytes code, unsigned vector_bits, McaInstruct
   describe_arithmetic(&statement, family, instruction);
   find_fusion(&statement, instruction);
   mca_name_form(&statement, find_idiom(&statement, instruction), instruction);
+  mca_remember_instruction(decoder->printed, instruction,
+                           extensions[extension].has_sve ? vector_bits : 0);
   return true;
 }
 
 static const char *print(void *state, const McaInstruction *instruction, McaSyntax syntax,
                          McaArena *arena) {
   (void)syntax;
-  return mca_statement_print(((Decoder *)state)->printed.llvm, instruction, arena);
+  return mca_statement_print(((Decoder *)state)->printed->llvm, instruction, arena);
 }
 
 static const char *register_name(McaRegister reg) {

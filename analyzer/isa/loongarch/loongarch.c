@@ -145,6 +145,8 @@ static void add_implicit_registers(const McaStatement *statement, const McaFamil
 static bool decode(void *state, McaBytes code, unsigned vector_bits, McaInstruction *instruction) {
   (void)vector_bits;
   McaPrintedDecoder *decoder = state;
+  if (mca_recall_instruction(decoder, code, 0, instruction))
+    return true;
   McaStatement statement;
   if (!mca_statement_read(decoder->llvm, code, &statement, instruction))
     return false;
@@ -177,6 +179,7 @@ static bool decode(void *state, McaBytes code, unsigned vector_bits, McaInstruct
   add_implicit_registers(&statement, family, instruction);
   mca_set_operation(family, instruction);
   mca_name_form(&statement, NULL, instruction);
+  mca_remember_instruction(decoder, instruction, 0);
   return true;
 }
 

@@ -107,6 +107,8 @@ static void describe_results(McaStatement *statement, const McaFamily *family, c
 static bool decode(void *state, McaBytes code, unsigned vector_bits, McaInstruction *instruction) {
   (void)vector_bits;
   McaPrintedDecoder *decoder = state;
+  if (mca_recall_instruction(decoder, code, 0, instruction))
+    return true;
   McaStatement statement;
   // LLVM would pair a prefix with whatever follows, or take it alone.
   McaFlow flow;
@@ -134,6 +136,7 @@ static bool decode(void *state, McaBytes code, unsigned vector_bits, McaInstruct
   describe_results(&statement, family, name, instruction);
   mca_set_operation(family, instruction);
   mca_name_form(&statement, NULL, instruction);
+  mca_remember_instruction(decoder, instruction, 0);
   return true;
 }
 
