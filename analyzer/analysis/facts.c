@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "analysis/code.h"
-#include "analysis/intern.h"
 #include "analysis/symbolic.h"
+#include "base/numbering.h"
 
 static void forget_all(McaMachine *machine) {
   for (unsigned reg = 1; reg < MCA_REGISTER_COUNT; reg++) {
@@ -67,8 +67,8 @@ void mca_find_entry_facts(const McaDecoder *decoder, const McaBytes *prelude, si
     involved_count += value ? 2 : 0;
   }
 
-  McaInterner origins = mca_interner(scratch, sizeof(McaTerms), involved_count + 1);
-  mca_intern(&origins, &(McaTerms){{0}, {0}});
+  McaNumbering *origins = mca_numbering_new(scratch);
+  mca_number_of_bytes(origins, &(McaTerms){{0}, {0}}, sizeof(McaTerms)); // origin 0 is zero
   McaEntryFact *all = MCA_NEW(scratch, McaEntryFact, involved_count);
   unsigned *holders = MCA_NEW(scratch, unsigned, involved_count + 1);
   size_t count = 0;
@@ -76,13 +76,13 @@ void mca_find_entry_facts(const McaDecoder *decoder, const McaBytes *prelude, si
     if (!involved[reg])
       continue;
     McaSum value = mca_machine_read(&machine, (McaRegister)reg);
-    uint32_t origin = mca_intern(&origins, &value.terms);
+    size_t origin = mca_number_of_bytes(origins, &value.terms, sizeof value.terms);
     all[count++] = (McaEntryFact){(McaRegister)reg, (uint16_t)origin, value.offset};
     holders[origin]++;
   }
 
   // Number the origins that remain without gaps, so that unrelated code leaves the facts alone.
-  uint16_t *numbers = MCA_NEW(scratch, uint16_t, origins.count), last_number = 0;
+  uint16_t *numbers = MCA_NEW(scratch, uint16_t, mca_numbering_count(origins)), last_number = 0;
   size_t kept = 0;
   for (size_t i = 0; i < count; i++) {
     McaEntryFact fact = all[i];

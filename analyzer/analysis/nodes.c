@@ -1,12 +1,12 @@
 // The uops of each instruction, with the ports that they can use in this loop.
 #include "analysis/graph.h"
-#include "analysis/intern.h"
+#include "base/numbering.h"
 
 typedef struct Maker {
   McaBlock *block;
   const McaParameters *core;
-  McaPorts closed; // to vector uops
-  McaInterner slow_forms;
+  McaPorts closed;          // to vector uops
+  McaNumbering *slow_forms; // NULL if there are none
 } Maker;
 
 static bool has_use(const McaRegisterUse *uses, unsigned count, bool of_address) {
@@ -148,8 +148,9 @@ static void add_unpipelined_costs(Maker *maker, const McaTiming *timing, McaNode
     }
   }
   if (timing->min_cycles > 0) {
-    uint64_t key = (uintptr_t)timing;
-    node->pacer = (uint16_t)(MCA_FIRST_FORM_PACER + mca_intern(&maker->slow_forms, &key));
+    uintptr_t key = (uintptr_t)timing;
+    node->pacer =
+        (uint16_t)(MCA_FIRST_FORM_PACER + mca_number_of_bytes(maker->slow_forms, &key, sizeof key));
     node->pace = timing->min_cycles;
   }
 }
@@ -204,19 +205,20 @@ static void add_instruction(Maker *maker, size_t index) {
 void mca_make_nodes(McaBlock *block, McaArena *arena) {
   const McaListing *listing = &block->listing;
   Maker maker = {.block = block, .core = &block->core->parameters};
-  size_t most = 0, slow = 0;
+  size_t most = 0;
+  bool any_slow = false;
   for (size_t i = 0; i < listing->count; i++) {
     const McaTiming *timing = block->steps[i].timing;
     most += 1 + ((block->steps[i].treatment & MCA_STACK_SYNC) != 0) +
             (listing->instructions[i].access_count != 0);
     for (unsigned u = 0; timing && u < timing->use_count; u++)
       most += timing->uses[u].count;
-    slow += timing && timing->min_cycles > 0;
+    any_slow |= timing && timing->min_cycles > 0;
     if (maker.core->ports_closed_by_512 && touches_vectors(&listing->instructions[i], 512))
       maker.closed = maker.core->ports_closed_by_512;
   }
-  if (slow)
-    maker.slow_forms = mca_interner(arena, sizeof(uint64_t), slow);
+  if (any_slow)
+    maker.slow_forms = mca_numbering_new(arena);
 
   McaGraph *graph = block->graph;
   graph->nodes = MCA_NEW(arena, McaNode, most);
@@ -225,5 +227,6 @@ void mca_make_nodes(McaBlock *block, McaArena *arena) {
     add_instruction(&maker, i);
     graph->first_node[i + 1] = (uint32_t)graph->node_count;
   }
-  graph->pacer_count = MCA_FIRST_FORM_PACER + maker.slow_forms.count;
+  graph->pacer_count =
+      MCA_FIRST_FORM_PACER + (any_slow ? mca_numbering_count(maker.slow_forms) : 0);
 }

@@ -1,7 +1,7 @@
 // Addresses as affine functions of the iteration.
 #include "analysis/graph.h"
-#include "analysis/intern.h"
 #include "analysis/symbolic.h"
+#include "base/numbering.h"
 
 // Above the symbols that a run makes up, and below MCA_SYMBOL_VARIES.
 enum { FIRST_CELL = 1 << 28, FIRST_ORIGIN = 1 << 29, MAX_DERIVATIONS = 3 };
@@ -13,7 +13,7 @@ typedef struct Finder {
   bool written[MCA_REGISTER_COUNT];
   // Memory at addresses that never change, such as spill slots; the first `stored_cells` are
   // written.
-  McaInterner cells;
+  McaNumbering *cells;
   uint32_t stored_cells;
 } Finder;
 
@@ -41,10 +41,10 @@ static bool is_cell(const Finder *finder, const McaAccess *access) {
 static uint32_t cell_number(Finder *finder, const McaLinear *address) {
   int64_t key[] = {(int64_t)address->scale * 65536 + address->base * 256 + address->index,
                    address->offset};
-  return mca_intern(&finder->cells, key);
+  return (uint32_t)mca_number_of_bytes(finder->cells, key, sizeof key);
 }
 
-static void survey(Finder *finder, size_t access_count, McaArena *arena) {
+static void survey(Finder *finder, McaArena *arena) {
   const McaInstruction *first = finder->listing->instructions,
                        *end = first + finder->listing->count;
   for (const McaInstruction *instruction = first; instruction < end; instruction++) {
@@ -52,14 +52,14 @@ static void survey(Finder *finder, size_t access_count, McaArena *arena) {
       finder->written[instruction->writes[i].reg] = true;
   }
   finder->written[MCA_NO_REGISTER] = false;
-  finder->cells = mca_interner(arena, 2 * sizeof(int64_t), access_count);
+  finder->cells = mca_numbering_new(arena);
   for (const McaInstruction *instruction = first; instruction < end; instruction++) {
     for (unsigned i = 0; i < instruction->access_count; i++) {
       if (instruction->accesses[i].stores && is_cell(finder, &instruction->accesses[i]))
         cell_number(finder, &instruction->accesses[i].address);
     }
   }
-  finder->stored_cells = finder->cells.count;
+  finder->stored_cells = (uint32_t)mca_numbering_count(finder->cells);
 }
 
 static bool inputs_vary(const Finder *finder, const McaInstruction *instruction) {
@@ -147,7 +147,11 @@ typedef struct BaseKey {
   int64_t stride;
 } BaseKey;
 
-static void describe(const Finder *finder, const McaSum *address, McaInterner *bases,
+static uint32_t base_number(McaNumbering *bases, const BaseKey *key) {
+  return (uint32_t)mca_number_of_bytes(bases, key, sizeof *key);
+}
+
+static void describe(const Finder *finder, const McaSum *address, McaNumbering *bases,
                      McaBlock *block, size_t index) {
   McaReference *reference = &block->references[index];
   Evolution evolution;
@@ -156,12 +160,12 @@ static void describe(const Finder *finder, const McaSum *address, McaInterner *b
   if (!evolve_sum(finder, address, 0, &evolution) || evolution.step.offset > largest_stride ||
       evolution.step.offset < -largest_stride) {
     reference->kind = MCA_STRIDE_INDIRECT;
-    reference->base = mca_intern(bases, &(BaseKey){.start = address->terms, .stride = INT64_MIN});
+    reference->base = base_number(bases, &(BaseKey){.start = address->terms, .stride = INT64_MIN});
     reference->offset = address->offset;
     return;
   }
   BaseKey key = {evolution.start.terms, evolution.step.terms, evolution.step.offset};
-  reference->base = mca_intern(bases, &key);
+  reference->base = base_number(bases, &key);
   reference->offset = evolution.start.offset;
   reference->absolute = mca_sum_is_constant(&evolution.start);
   if (mca_sum_is_constant(&evolution.step)) {
@@ -171,7 +175,7 @@ static void describe(const Finder *finder, const McaSum *address, McaInterner *b
   reference->kind = MCA_STRIDE_RUN_TIME;
   if (mca_sum_add(&evolution.start, &evolution.step, -1)) {
     key.start = evolution.start.terms;
-    block->graph->earlier_bases[index] = mca_intern(bases, &key);
+    block->graph->earlier_bases[index] = base_number(bases, &key);
     block->graph->earlier_offsets[index] = evolution.start.offset;
   }
 }
@@ -187,7 +191,7 @@ void mca_find_references(McaBlock *block, McaArena *arena) {
   Finder finder = {.listing = listing,
                    .vector_granules = vector_bits ? (unsigned)vector_bits / 128 : 1,
                    .machine.arena = arena};
-  survey(&finder, count, arena);
+  survey(&finder, arena);
 
   block->references = MCA_NEW(arena, McaReference, count);
   block->graph->earlier_bases = MCA_NEW(arena, uint32_t, count);
@@ -210,8 +214,8 @@ void mca_find_references(McaBlock *block, McaArena *arena) {
     run(&finder, instruction);
   }
 
-  McaInterner bases = mca_interner(arena, sizeof(BaseKey), 2 * count + 1);
-  mca_intern(&bases, &(BaseKey){.stride = 0});
+  McaNumbering *bases = mca_numbering_new(arena);
+  base_number(bases, &(BaseKey){.stride = 0}); // so that 0 can mean no earlier base
   for (size_t i = 0; i < count; i++)
-    describe(&finder, &addresses[i], &bases, block, i);
+    describe(&finder, &addresses[i], bases, block, i);
 }
