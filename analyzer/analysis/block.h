@@ -35,6 +35,19 @@ typedef struct McaReference {
   bool absolute; // the base is zero, so `offset` is the address
 } McaReference;
 
+static inline bool mca_stays_in_place(const McaReference *reference) {
+  return reference->kind == MCA_STRIDE_CONSTANT && !reference->stride;
+}
+
+// Whether what the instruction loads or stores is in a vector register.
+static inline bool mca_moves_vectors(const McaInstruction *instruction) {
+  for (unsigned i = 0; i < instruction->read_count; i++) {
+    if (instruction->reads[i].file == MCA_FILE_VECTOR)
+      return true;
+  }
+  return instruction->write_count && instruction->writes[0].file == MCA_FILE_VECTOR;
+}
+
 typedef enum McaTreatment {
   MCA_FUSED_WITH_BRANCH = 1 << 0, // the branch after it has no slot or uop of its own
   MCA_MICRO_FUSED = 1 << 1,

@@ -1,7 +1,5 @@
 // What the L1 cache itself charges: accesses that straddle two lines, stores that cannot commit
 // together, and loads that fail to forward.
-#include <stdlib.h>
-
 #include "analysis/graph.h"
 
 // Arrays are taken to start on a line. If all accesses to one are off by the same amount, though,

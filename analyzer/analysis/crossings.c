@@ -1,13 +1,5 @@
 #include "analysis/crossings.h"
 
-static bool moves_vectors(const McaInstruction *instruction) {
-  for (unsigned i = 0; i < instruction->read_count; i++) {
-    if (instruction->reads[i].file == MCA_FILE_VECTOR)
-      return true;
-  }
-  return instruction->write_count && instruction->writes[0].file == MCA_FILE_VECTOR;
-}
-
 int mca_forwarding_latency(const McaBlock *block, const McaForward *forward) {
   const McaParameters *core = &block->core->parameters;
   const McaReference *load = &block->references[forward->load];
@@ -16,7 +8,7 @@ int mca_forwarding_latency(const McaBlock *block, const McaForward *forward) {
   const McaInstruction *loader = &block->listing.instructions[load->instruction];
   if (forward->fails)
     return core->failed_forwarding_latency;
-  if (moves_vectors(loader) || moves_vectors(storer))
+  if (mca_moves_vectors(loader) || mca_moves_vectors(storer))
     return core->vector_forwarding_latency + (load->size > 16 ? core->wide_forwarding_penalty : 0);
   // The renamer knows nothing of addresses: it matches their registers and displacement.
   const McaLinear *from = &storer->accesses[0].address;

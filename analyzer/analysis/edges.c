@@ -261,7 +261,6 @@ static int pairing_latency(const Renamer *renamer, const Pending *pending, const
                            const McaNode *to) {
   const McaBlock *block = renamer->block;
   const McaNode *from = &renamer->graph->nodes[edge->from];
-
   const McaTiming *timing = block->steps[from->instruction].timing;
   if (pending->grouped_slack && timing &&
       timing->forwarding_group == block->steps[to->instruction].timing->forwarding_group)

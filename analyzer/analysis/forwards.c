@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/graph.h"
+#include "base/sorted.h"
 
 // Wider than any store that a load can take its value from.
 enum { WIDEST_STORE = 256 };
@@ -42,7 +43,7 @@ static int compare_places(const void *a, const void *b) {
 static int compare_targets(const void *a, const void *b) {
   const Target *left = a, *right = b;
   int order = compare_places(a, b);
-  return order ? order : (left->store > right->store) - (left->store < right->store);
+  return order ? order : MCA_ORDER(left->store, right->store);
 }
 
 static Target target_of(const McaBlock *block, uint32_t index) {

@@ -168,7 +168,7 @@ double mca_front_end_bound(const McaLayout *layout, McaFrontEndCause *cause) {
     *cause = MCA_FRONT_LOOP_BUFFER;
     return (double)cycles / layout->unrolling;
   }
-  McaFrontEnd front = {.layout = layout, .supply = layout->supplies[0], .restarts = true};
+  McaFrontEnd front = mca_front_end_new(layout);
   unsigned period = period_of(layout);
   // A full instruction queue is the last thing to settle.
   run_trips(&front,

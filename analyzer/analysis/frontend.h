@@ -25,7 +25,7 @@ void mca_layout_place(McaLayout *layout, unsigned offset);
 
 enum { MCA_INSTRUCTION_QUEUE_LIMIT = 64 };
 
-// The front end as it runs: `McaFrontEnd front = {.layout = layout}`.
+// The front end as it runs.
 typedef struct McaFrontEnd {
   const McaLayout *layout;
   uint64_t shift; // of the addresses in this trip
@@ -44,6 +44,10 @@ typedef struct McaFrontEnd {
   int64_t marked_at[MCA_INSTRUCTION_QUEUE_LIMIT], decoded_at[MCA_INSTRUCTION_QUEUE_LIMIT];
   int64_t predecode_waits; // cycles in which the decoders had nothing to do
 } McaFrontEnd;
+
+static inline McaFrontEnd mca_front_end_new(const McaLayout *layout) {
+  return (McaFrontEnd){.layout = layout, .supply = layout->supplies[0], .restarts = true};
+}
 
 // The cycle by which the next instruction, `index`, is delivered, `not_before` at the earliest.
 int64_t mca_front_end_deliver(McaFrontEnd *front, size_t index, int64_t not_before);

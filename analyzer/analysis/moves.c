@@ -12,7 +12,6 @@ void mca_moves_overwrite(McaMoves *moves, const McaInstruction *instruction, int
     unsigned slot = moves->slot_of[write->reg];
     McaMovePool *pool = &moves->pools[write->file == MCA_FILE_VECTOR];
     moves->slot_of[write->reg] = 0;
-
     if (slot && --pool->holders[slot] == 0)
       pool->free_from[slot] = cycle + 1;
   }
@@ -24,7 +23,6 @@ static bool is_free(const McaMovePool *pool, unsigned slot) {
 
 // The eliminations of the cycle before are still in the pipeline, and count against the slots too.
 static void enter_cycle(McaMovePool *pool, unsigned slot_count, int32_t cycle) {
-
   unsigned pending = cycle == pool->cycle + 1 ? pool->in_cycle : 0, free_slots = 0;
   pool->cycle = cycle;
   pool->in_cycle = 0;

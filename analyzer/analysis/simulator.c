@@ -67,7 +67,7 @@ void mca_simulator_start(McaSimulator *simulator, const McaLayout *layout, bool 
       .core = core,
       .layout = layout,
       .front_end_limits = front_end_limits && !layout->unrolling,
-      .front = {.layout = layout, .supply = layout->supplies[0], .restarts = true},
+      .front = mca_front_end_new(layout),
       .queue = new_buffer(core->uop_queue, arena),
       .reorder_buffer = new_buffer(core->reorder_buffer, arena),
       .loads = new_buffer(core->load_buffer, arena),

@@ -1,5 +1,5 @@
 #include "analysis/memory/conflicts.h"
-#include "base/text.h"
+#include "loops.h"
 #include "suites.h"
 
 // a[i] = b[i] + s * c[i], four doubles at a time
@@ -27,17 +27,8 @@ typedef struct Loop {
 static Loop loop_on(const char *core_name, const char *hex) {
   Loop loop = {.arena = mca_arena_new(NULL)};
   McaError error;
-  const char *remark;
-  const McaCore *core = mca_core_resolve(core_name, loop.arena, &remark, &error);
-  core = mca_core_with_caches(core, bandwidths, loop.arena, &error);
-  uint8_t *bytes;
-  McaBytes path = {0};
-  ck_assert(mca_parse_hex(hex, loop.arena, &bytes, &path.size, &error));
-  path.data = bytes;
-  McaCode code = {.isa = MCA_ISA_X86, .shape = MCA_SHAPE_LOOP, .path = &path, .path_count = 1};
-  McaDecoders decoders = {.arena = loop.arena};
-  McaListing listing;
-  ck_assert(mca_decode_code(&code, core, &decoders, loop.arena, &listing, &error));
+  const McaCore *core = mca_core_with_caches(core_named(core_name), bandwidths, loop.arena, &error);
+  McaListing listing = listing_from_hex(hex, 0, MCA_SHAPE_LOOP, loop.arena);
   ck_assert(
       mca_analyze(&listing, core, (McaAnalysisOptions){0}, loop.arena, &loop.analysis, &error));
   loop.traffic = mca_traffic(&loop.analysis, loop.arena);

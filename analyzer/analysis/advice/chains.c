@@ -94,7 +94,6 @@ static void multiply_out(const McaAdviser *adviser, McaEdit *edit, const McaDepe
   rest.role = MCA_USE_ACCUMULATOR;
   edit->failed |= !mca_stock_instruction(adviser->decoder, MCA_STOCK_MULTIPLY_ADD, rest.reg,
                                          MCA_NO_REGISTER, &entry->instruction);
-
   mca_edit_add_read(edit, &entry->instruction, rest);
 }
 

@@ -81,11 +81,12 @@ static void multiply_integers(const McaAdviser *adviser, McaEdit *edit, uint32_t
 }
 
 void mca_advise_division(McaAdviser *adviser) {
+  if (adviser->analysis->block.listing.shape != MCA_SHAPE_LOOP)
+    return;
   McaAdvice advice = {.kind = MCA_ADVICE_DIVISION};
   McaEdit edit = {0};
   for (uint32_t i = 0; i < adviser->count; i++) {
-    if (adviser->analysis->block.listing.shape != MCA_SHAPE_LOOP ||
-        !divides_by_invariant(adviser, i))
+    if (!divides_by_invariant(adviser, i))
       continue;
     if (!advice.before++) {
       edit = mca_edit_new(&adviser->uses, 1, adviser->arena);

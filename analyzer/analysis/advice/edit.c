@@ -130,6 +130,12 @@ void mca_rename_writes(McaInstruction *instruction, McaRegister from, McaRegiste
       instruction->updates[i].target = to;
 }
 
+void mca_scale_counter_step(McaInstruction *instruction, unsigned factor) {
+  int64_t step = mca_counter_step(instruction);
+  if (step)
+    instruction->updates[0].value.offset = (int64_t)((uint64_t)step * factor);
+}
+
 void mca_edit_redirect(McaEdit *edit, uint32_t producer, McaRegister reg) {
   const McaInstruction *originals = edit->uses->block->listing.instructions;
   for (uint32_t i = 0; i < edit->count; i++)

@@ -42,5 +42,7 @@ void mca_edit_add_write(McaEdit *edit, McaInstruction *instruction, McaRegisterU
 // Changes the reads of a register, and the addresses and updates that name it.
 void mca_rename_reads(McaInstruction *instruction, McaRegister from, McaRegister to);
 void mca_rename_writes(McaInstruction *instruction, McaRegister from, McaRegister to);
+// Leaves an instruction that steps no counter as it is.
+void mca_scale_counter_step(McaInstruction *instruction, unsigned factor);
 
 #endif

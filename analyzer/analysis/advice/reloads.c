@@ -4,16 +4,7 @@
 #include "analysis/advice/forms.h"
 
 static McaRegisterFile file_of(const McaInstruction *instruction) {
-  for (unsigned i = 0; i < instruction->read_count; i++)
-    if (instruction->reads[i].file == MCA_FILE_VECTOR)
-      return MCA_FILE_VECTOR;
-  return instruction->write_count && instruction->writes[0].file == MCA_FILE_VECTOR
-             ? MCA_FILE_VECTOR
-             : MCA_FILE_INTEGER;
-}
-
-static bool is_fixed(const McaReference *reference) {
-  return reference->kind == MCA_STRIDE_CONSTANT && !reference->stride;
+  return mca_moves_vectors(instruction) ? MCA_FILE_VECTOR : MCA_FILE_INTEGER;
 }
 
 // Whether the load gives exactly what a store of this iteration or the last one wrote.
@@ -37,7 +28,7 @@ static McaAdviceKind remedy_for(const McaAdviser *adviser, uint32_t index, bool 
     return MCA_ADVICE_KIND_COUNT;
   // One register may be the frame pointer, or hold a value for after the loop.
   bool crowded = mca_unnamed_registers(&adviser->uses, file_of(instruction)) <= 1;
-  if (load->on_stack && is_fixed(load) && crowded)
+  if (load->on_stack && mca_stays_in_place(load) && crowded)
     return MCA_ADVICE_SPILLS;
   if (!invariant)
     return MCA_ADVICE_CARRIED_RELOAD;
@@ -81,7 +72,7 @@ static void promote(Promotion *promotion, uint32_t index) {
   const McaUse *use = &promotion->adviser->uses.of[index];
   McaRegister value =
       use->forward ? value_of(promotion, use->forward->producer) : mca_edit_fresh(edit);
-  if (use->forward && is_fixed(use->reference) &&
+  if (use->forward && mca_stays_in_place(use->reference) &&
       !promotion->adviser->uses.of[use->forward->producer].reference->loads)
     edit->entries[use->forward->producer].removed = true;
 

@@ -115,14 +115,11 @@ static bool works_by_lanes(const McaAdviser *adviser, McaReductionList reduction
 static bool is_loop_control(const McaAdviser *adviser, uint32_t index) {
   const McaInstruction *instruction = &adviser->instructions[index];
   return index + 1 == adviser->count || mca_counter_step(instruction) ||
-         (instruction->operation == MCA_OP_COMPARE && !instruction->access_count &&
-          instruction->reads[0].file == MCA_FILE_INTEGER);
+         mca_compares_integer_registers(instruction);
 }
 
 static void spread_addresses(McaInstruction *instruction, unsigned lanes) {
-  if (mca_counter_step(instruction))
-    instruction->updates[0].value.offset =
-        (int64_t)((uint64_t)mca_counter_step(instruction) * lanes);
+  mca_scale_counter_step(instruction, lanes);
   for (unsigned i = 0; i < instruction->access_count; i++) {
     McaLinear *address = &instruction->accesses[i].address;
     address->offset = (int64_t)((uint64_t)address->offset * lanes);

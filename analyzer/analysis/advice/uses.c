@@ -115,8 +115,8 @@ unsigned mca_spare_registers(const McaUses *uses, McaRegisterFile file) {
 
 bool mca_loads_invariant(const McaUses *uses, uint32_t instruction) {
   const McaUse *use = &uses->of[instruction];
-  return use->reference && use->reference->kind == MCA_STRIDE_CONSTANT && !use->reference->stride &&
-         !use->reference->stores && !use->forward;
+  return use->reference && mca_stays_in_place(use->reference) && !use->reference->stores &&
+         !use->forward;
 }
 
 bool mca_reads_invariant(const McaUses *uses, uint32_t instruction, unsigned read) {
@@ -140,4 +140,9 @@ int64_t mca_counter_step(const McaInstruction *instruction) {
   bool steps = instruction->update_count == 1 && !instruction->access_count &&
                update->target == update->value.base && !update->value.index;
   return steps ? update->value.offset : 0;
+}
+
+bool mca_compares_integer_registers(const McaInstruction *instruction) {
+  return instruction->operation == MCA_OP_COMPARE && !instruction->access_count &&
+         instruction->reads[0].file == MCA_FILE_INTEGER;
 }

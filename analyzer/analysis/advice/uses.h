@@ -39,5 +39,6 @@ bool mca_loads_invariant(const McaUses *uses, uint32_t instruction);
 bool mca_reads_invariant(const McaUses *uses, uint32_t instruction, unsigned read);
 // The constant that an instruction adds to a register in place; 0 if it does something else.
 int64_t mca_counter_step(const McaInstruction *instruction);
+bool mca_compares_integer_registers(const McaInstruction *instruction);
 
 #endif

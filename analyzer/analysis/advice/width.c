@@ -17,16 +17,11 @@ static bool scales(const McaAdviser *adviser, uint32_t index) {
   if (instruction->flow.kind != MCA_FLOW_NEXT)
     return index + 1 == adviser->count;
   return mca_counter_step(instruction) || instruction->operation == MCA_OP_NOP ||
-         mca_loads_invariant(&adviser->uses, index) ||
-         (instruction->operation == MCA_OP_COMPARE && !instruction->access_count &&
-          instruction->reads[0].file == MCA_FILE_INTEGER);
+         mca_loads_invariant(&adviser->uses, index) || mca_compares_integer_registers(instruction);
 }
 
-static int64_t times(int64_t value, unsigned factor) { return (int64_t)((uint64_t)value * factor); }
-
 static bool widen(const McaAdviser *adviser, McaInstruction *instruction, unsigned factor) {
-  if (mca_counter_step(instruction))
-    instruction->updates[0].value.offset = times(mca_counter_step(instruction), factor);
+  mca_scale_counter_step(instruction, factor);
   if (!instruction->vector_bits)
     return true;
   McaLinear address = instruction->accesses[0].address;
@@ -39,7 +34,7 @@ static bool widen(const McaAdviser *adviser, McaInstruction *instruction, unsign
   // Whole vectors lie further apart; a stencil's neighbours stay as near.
   int64_t size = instruction->accesses[0].size / factor;
   if (size && address.offset % size == 0)
-    address.offset = times(address.offset, factor);
+    address.offset = (int64_t)((uint64_t)address.offset * factor);
   instruction->accesses[0].address = address;
   return true;
 }

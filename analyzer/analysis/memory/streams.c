@@ -3,15 +3,15 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/sorted.h"
+
 // Accesses this many lines apart still find each other's data in L1.
 enum { NEAR_LINES = 2 };
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int compare_walks(const McaReference *a, const McaReference *b) {
   if (a->kind != b->kind)
-    return ORDER(a->kind, b->kind);
-  return a->base != b->base ? ORDER(a->base, b->base) : ORDER(a->stride, b->stride);
+    return MCA_ORDER(a->kind, b->kind);
+  return a->base != b->base ? MCA_ORDER(a->base, b->base) : MCA_ORDER(a->stride, b->stride);
 }
 
 static int compare_references(const void *left, const void *right) {
@@ -20,13 +20,13 @@ static int compare_references(const void *left, const void *right) {
   if (walks)
     return walks;
   if (a->offset != b->offset)
-    return ORDER(a->offset, b->offset);
-  return a->instruction != b->instruction ? ORDER(a->instruction, b->instruction)
-                                          : ORDER(a->stores, b->stores);
+    return MCA_ORDER(a->offset, b->offset);
+  return a->instruction != b->instruction ? MCA_ORDER(a->instruction, b->instruction)
+                                          : MCA_ORDER(a->stores, b->stores);
 }
 
 static int compare_positions(const void *left, const void *right) {
-  return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
+  return MCA_ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 static uint64_t distance(const McaReference *low, const McaReference *high) {

@@ -79,7 +79,7 @@ double mca_traffic_cycles(const McaTraffic *traffic, size_t level) {
 static double load_cycles(const McaBlock *block) {
   double cycles = 0;
   for (const McaUop *uop = block->uops; uop < block->uops + block->uop_count; uop++)
-    if (uop->role == MCA_UOP_LOAD && uop->ports)
+    if (uop->role == MCA_UOP_LOAD)
       cycles += uop->cycles / (double)__builtin_popcount(uop->ports);
   return cycles;
 }
@@ -115,7 +115,7 @@ McaTraffic mca_traffic(const McaAnalysis *analysis, McaArena *arena) {
   traffic.intensity = bytes > 0 ? analysis->flops / bytes : NAN;
   for (size_t level = 1; level <= count; level++)
     traffic.cycles[level] = mca_traffic_cycles(&traffic, level);
-  if (analysis->flops && analysis->cycles > 0) {
+  if (analysis->flops) {
     traffic.flops_per_cycle = analysis->flops / analysis->cycles;
     traffic.peak_flops_per_cycle =
         mca_peak_flops_per_cycle(&block->core->parameters, precision(&block->listing));
