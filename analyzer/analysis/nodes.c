@@ -55,6 +55,9 @@ unsigned mca_load_latency(const McaBlock *block, size_t index) {
   const McaParameters *core = &block->core->parameters;
   const McaInstruction *instruction = &block->listing.instructions[index];
   const McaTiming *timing = block->steps[index].timing;
+  // A timing cannot say this: its 0 stands for the core's usual latency.
+  if (instruction->has_given_latency && !instruction->given_latency)
+    return 0;
   if (timing && timing->load_latency)
     return timing->load_latency;
   if (!touches_vectors(instruction, 0))
@@ -148,7 +151,10 @@ static void add_unpipelined_costs(Maker *maker, const McaTiming *timing, McaNode
     }
   }
   if (timing->min_cycles > 0) {
-    uintptr_t key = (uintptr_t)timing;
+    // `timing` may be a copy with a given latency.
+    const McaBlock *block = maker->block;
+    uintptr_t key = (uintptr_t)mca_core_timing(block->core,
+                                               block->listing.instructions[node->instruction].form);
     node->pacer =
         (uint16_t)(MCA_FIRST_FORM_PACER + mca_number_of_bytes(maker->slow_forms, &key, sizeof key));
     node->pace = timing->min_cycles;

@@ -154,9 +154,40 @@ START_TEST(a_call_bounds_the_figure_and_a_missing_instruction_voids_it) {
 }
 END_TEST
 
+static void give_latency(McaListing *listing, uint16_t cycles) {
+  for (size_t i = 0; i < listing->count; i++) {
+    listing->instructions[i].has_given_latency = true;
+    listing->instructions[i].given_latency = cycles;
+  }
+}
+
+START_TEST(a_given_latency_changes_only_the_latency) {
+  McaArena *arena = mca_arena_new(NULL);
+  // Two gathers, which Broadwell cannot start as often as its ports would allow.
+  McaListing gathers = listing_from_hex("c4e2e99304cfc4e2d9931ccf", 0, MCA_SHAPE_STRAIGHT, arena);
+  double usual = analysis_of(&gathers, "BDW", arena).bounds[MCA_BOUND_PORTS].cycles;
+  give_latency(&gathers, 1);
+  ck_assert_double_eq(analysis_of(&gathers, "BDW", arena).bounds[MCA_BOUND_PORTS].cycles, usual);
+  mca_arena_free(arena);
+}
+END_TEST
+
+START_TEST(a_given_latency_includes_the_load) {
+  McaArena *arena = mca_arena_new(NULL);
+  McaListing chase = listing_from_hex("488b00", 0, MCA_SHAPE_STRAIGHT, arena); // mov (%rax), %rax
+  for (uint16_t cycles = 0; cycles < 8; cycles++) {
+    give_latency(&chase, cycles);
+    ck_assert_double_eq(analysis_of(&chase, "ICX", arena).bounds[MCA_BOUND_DEPENDENCY].cycles,
+                        cycles);
+  }
+  mca_arena_free(arena);
+}
+END_TEST
+
 Suite *analysis_suite(void) {
   return SUITE_OF("analysis", dependencies_through_memory, registers_and_ports, front_end,
                   code_before_the_loop_relates_two_pointers,
                   an_object_gives_the_range_that_its_alignment_allows,
-                  a_call_bounds_the_figure_and_a_missing_instruction_voids_it);
+                  a_call_bounds_the_figure_and_a_missing_instruction_voids_it,
+                  a_given_latency_changes_only_the_latency, a_given_latency_includes_the_load);
 }
