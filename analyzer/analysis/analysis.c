@@ -2,8 +2,9 @@
 #include "analysis/bounds.h"
 #include "analysis/simulator.h"
 
-// Far above real code; it keeps a long run of microcoded instructions from filling the memory.
-enum { MAX_SLOTS = 20 * MCA_MAX_LOOP_INSTRUCTIONS };
+// Far above real code. The simulator needs memory for each slot and each cycle, and a long run of
+// microcoded instructions or of given latencies would fill it.
+enum { MAX_SLOTS = 20 * MCA_MAX_LOOP_INSTRUCTIONS, MAX_CYCLES = 100 * MCA_MAX_LOOP_INSTRUCTIONS };
 
 const char *mca_bottleneck_name(McaBottleneck bottleneck) {
   static const char *const names[MCA_BOUND_COUNT] = {"frontend", "issue",      "ports",
@@ -64,6 +65,17 @@ static void lower(McaBlock *block, McaArena *arena) {
   list_uops(block, arena);
 }
 
+// Of an iteration in which nothing overlaps.
+static double serial_cycles(const McaBlock *block) {
+  const McaGraph *graph = block->graph;
+  double cycles = 0;
+  for (size_t i = 0; i < block->listing.count; i++)
+    cycles += block->steps[i].latency;
+  for (const McaNode *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
+    cycles += node->cycles + node->divider_cycles + node->pace;
+  return cycles;
+}
+
 static void bound_issue(McaAnalysis *analysis, McaArena *arena) {
   const McaBlock *block = &analysis->block;
   uint32_t *instructions = MCA_NEW(arena, uint32_t, block->listing.count);
@@ -115,6 +127,9 @@ bool mca_analyze(const McaListing *listing, const McaCore *core, McaAnalysisOpti
   if (!analysis->has_figure)
     return true;
   lower(&analysis->block, arena);
+  if (serial_cycles(&analysis->block) > MAX_CYCLES)
+    return mca_fail(error, "the code's latencies add up to more than the limit of %d cycles",
+                    MAX_CYCLES);
   bound_issue(analysis, arena);
   mca_bound_ports(analysis, arena);
   mca_bound_recurrence(analysis, arena);

@@ -78,7 +78,7 @@ typedef struct McaAnalysisOptions {
 // be NULL when the listing only serves to choose one.
 bool mca_decode_code(const McaCode *code, const McaCore *core, McaDecoders *decoders,
                      McaArena *arena, McaListing *listing, McaError *error);
-// Fails for a core of another ISA or one without timings.
+// Fails for a core of another ISA or one without timings, and past the limits on slots and cycles.
 bool mca_analyze(const McaListing *listing, const McaCore *core, McaAnalysisOptions options,
                  McaArena *arena, McaAnalysis *analysis, McaError *error);
 

@@ -1,5 +1,6 @@
 // Each mechanism of the model, on a loop whose right figure follows from it.
 #include <math.h>
+#include <string.h>
 
 #include "loops.h"
 #include "suites.h"
@@ -184,10 +185,32 @@ START_TEST(a_given_latency_includes_the_load) {
 }
 END_TEST
 
+static const char *repeated(const char *text, size_t count, McaArena *arena) {
+  char *all = MCA_NEW(arena, char, (count * strlen(text)) + 1);
+  for (char *end = all; count; count--)
+    end = stpcpy(end, text);
+  return all;
+}
+
+START_TEST(an_iteration_of_too_many_cycles_is_refused) {
+  McaArena *arena = mca_arena_new(NULL);
+  McaListing listing =
+      listing_from_hex(repeated("4801c3", 600, arena), 0, MCA_SHAPE_STRAIGHT, arena);
+  give_latency(&listing, 10000);
+  McaAnalysis analysis;
+  McaError error;
+  ck_assert(
+      !mca_analyze(&listing, core_named("SKL"), (McaAnalysisOptions){0}, arena, &analysis, &error));
+  ck_assert_ptr_nonnull(strstr(error.message, "limit of 5000000 cycles"));
+  mca_arena_free(arena);
+}
+END_TEST
+
 Suite *analysis_suite(void) {
   return SUITE_OF("analysis", dependencies_through_memory, registers_and_ports, front_end,
                   code_before_the_loop_relates_two_pointers,
                   an_object_gives_the_range_that_its_alignment_allows,
                   a_call_bounds_the_figure_and_a_missing_instruction_voids_it,
-                  a_given_latency_changes_only_the_latency, a_given_latency_includes_the_load);
+                  a_given_latency_changes_only_the_latency, a_given_latency_includes_the_load,
+                  an_iteration_of_too_many_cycles_is_refused);
 }
