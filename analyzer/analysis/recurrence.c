@@ -9,9 +9,13 @@
 #include "analysis/bounds.h"
 #include "base/sorted.h"
 
+// Real loops settle in fewer.
+enum { PASSES_IN_PROGRAM_ORDER = 64 };
+
 typedef struct Search {
   const McaGraph *graph;
   int64_t latency, distance; // of the best cycle so far
+  const uint32_t *order;     // of the nodes in a pass; NULL for program order
   int64_t *weights;
   const McaEdge **parents;
   uint32_t *visitors;
@@ -19,10 +23,38 @@ typedef struct Search {
   size_t cycle_length;
 } Search;
 
+// In program order a pass follows a path for one iteration only, and a value that is handed along
+// an array lives for as many as the array is long. Here each node comes after those that it waits
+// for in any iteration, as far as cycles allow.
+static const uint32_t *producers_first(const McaGraph *graph, McaArena *arena) {
+  uint32_t *order = MCA_NEW(arena, uint32_t, graph->node_count);
+  uint32_t *stack = MCA_NEW(arena, uint32_t, graph->node_count);
+  uint32_t *followed = MCA_NEW(arena, uint32_t, graph->node_count); // edges, by node
+  bool *seen = MCA_NEW(arena, bool, graph->node_count);
+  size_t count = 0, depth = 0;
+  for (uint32_t root = 0; root < graph->node_count; root++) {
+    if (!seen[root])
+      stack[depth++] = root;
+    while (depth) {
+      uint32_t node = stack[depth - 1];
+      seen[node] = true;
+      if (followed[node] == graph->nodes[node].edge_count) {
+        order[count++] = stack[--depth];
+        continue;
+      }
+      uint32_t from = graph->edges[graph->nodes[node].first_edge + followed[node]++].from;
+      if (!seen[from])
+        stack[depth++] = from;
+    }
+  }
+  return order;
+}
+
 static bool relax(Search *search) {
   const McaGraph *graph = search->graph;
   bool changed = false;
-  for (size_t to = 0; to < graph->node_count; to++) {
+  for (size_t i = 0; i < graph->node_count; i++) {
+    size_t to = search->order ? search->order[i] : i;
     const McaEdge *edge = &graph->edges[graph->nodes[to].first_edge];
     for (const McaEdge *end = edge + graph->nodes[to].edge_count; edge < end; edge++) {
       int64_t weight = search->weights[edge->from] + edge->latency * search->distance -
@@ -124,7 +156,9 @@ void mca_bound_recurrence(McaAnalysis *analysis, McaArena *arena) {
                    .parents = MCA_NEW(arena, const McaEdge *, count),
                    .visitors = MCA_NEW(arena, uint32_t, count),
                    .cycle = MCA_NEW(arena, const McaEdge *, count)};
-  while (relax(&search)) {
+  for (unsigned pass = 1; relax(&search); pass++) {
+    if (pass == PASSES_IN_PROGRAM_ORDER)
+      search.order = producers_first(graph, arena);
     if (adopt_best_cycle(&search)) {
       memset(search.weights, 0, count * sizeof *search.weights);
       memset(search.parents, 0, count * sizeof *search.parents);

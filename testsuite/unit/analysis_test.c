@@ -206,11 +206,30 @@ START_TEST(an_iteration_of_too_many_cycles_is_refused) {
 }
 END_TEST
 
+START_TEST(a_long_ring_through_memory_is_one_recurrence) {
+  McaArena *arena = mca_arena_new(NULL);
+  // a[k] = a[k + 1] for each k, and the last one gets what the first one had.
+  enum { CELLS = 500 };
+  const char *hex = repeated("488b8700000000"
+                             "48898700000000",
+                             CELLS, arena);
+  McaListing listing = listing_from_hex(hex, 0, MCA_SHAPE_STRAIGHT, arena);
+  for (size_t i = 0; i < listing.count; i++)
+    listing.instructions[i].accesses[0].address.offset = 8 * (int64_t)((i / 2 + 1 - i % 2) % CELLS);
+  McaAnalysis analysis = analysis_of(&listing, "ICX", arena);
+  ck_assert_uint_eq(analysis.chain_length, listing.count);
+  ck_assert_double_eq_tol(analysis.bounds[MCA_BOUND_DEPENDENCY].cycles, 5.0 * CELLS / (CELLS - 1),
+                          1e-9);
+  mca_arena_free(arena);
+}
+END_TEST
+
 Suite *analysis_suite(void) {
   return SUITE_OF("analysis", dependencies_through_memory, registers_and_ports, front_end,
                   code_before_the_loop_relates_two_pointers,
                   an_object_gives_the_range_that_its_alignment_allows,
                   a_call_bounds_the_figure_and_a_missing_instruction_voids_it,
                   a_given_latency_changes_only_the_latency, a_given_latency_includes_the_load,
-                  an_iteration_of_too_many_cycles_is_refused);
+                  an_iteration_of_too_many_cycles_is_refused,
+                  a_long_ring_through_memory_is_one_recurrence);
 }
