@@ -95,12 +95,11 @@ static int64_t distance_to(const Target *target, const McaReference *load, uint3
   return *gap > -(int64_t)load->size && *gap < target->size ? distance : -1;
 }
 
-static size_t first_from(const Target *targets, size_t count, uint32_t base, int64_t phase) {
+static size_t first_from(const Target *targets, size_t count, Target place) {
   size_t low = 0;
   while (low < count) {
     size_t middle = (low + count) / 2;
-    if (targets[middle].base < base ||
-        (targets[middle].base == base && targets[middle].phase < phase))
+    if (compare_places(&targets[middle], &place) < 0)
       low = middle + 1;
     else
       count = middle;
@@ -108,22 +107,37 @@ static size_t first_from(const Target *targets, size_t count, uint32_t base, int
   return low;
 }
 
-// Looks among the targets whose phase is from `low` to `high` for a later store than `*best`'s.
+static void keep_later_store(const McaReference *load, const Target *target, McaForward *best) {
+  int64_t gap;
+  int64_t distance = distance_to(target, load, best->load, &gap);
+  if (distance < 0 || distance > best->distance ||
+      (distance == best->distance && target->store < best->store))
+    return;
+  *best = (McaForward){.store = target->store,
+                       .load = best->load,
+                       .distance = (uint32_t)distance,
+                       .exact = gap == 0 && load->size == target->size,
+                       .fails = gap < 0 || gap + load->size > target->size};
+}
+
+// Looks among the targets whose phase is from `low` to `high` for a later store than `*best`'s. Of
+// each phase it skips those that are too many strides away, which may be nearly all.
 static void search(const McaBlock *block, const Target *targets, size_t count, int64_t low,
                    int64_t high, McaForward *best) {
   const McaReference *load = &block->references[best->load];
-  for (size_t i = first_from(targets, count, load->base, low);
-       i < count && targets[i].base == load->base && targets[i].phase <= high; i++) {
-    int64_t gap;
-    int64_t distance = distance_to(&targets[i], load, best->load, &gap);
-    if (distance < 0 || distance > best->distance ||
-        (distance == best->distance && targets[i].store < best->store))
-      continue;
-    *best = (McaForward){.store = targets[i].store,
-                         .load = best->load,
-                         .distance = (uint32_t)distance,
-                         .exact = gap == 0 && load->size == targets[i].size,
-                         .fails = gap < 0 || gap + load->size > targets[i].size};
+  int64_t reach = MCA_MAX_DISTANCE * llabs(load->stride) + WIDEST_STORE + load->size;
+  int64_t lowest = load->offset < INT64_MIN + reach ? INT64_MIN : load->offset - reach;
+  int64_t highest = load->offset > INT64_MAX - reach ? INT64_MAX : load->offset + reach;
+  size_t i = first_from(targets, count, (Target){load->base, low, .offset = INT64_MIN});
+  while (i < count && targets[i].base == load->base && targets[i].phase <= high) {
+    int64_t phase = targets[i].phase;
+    if (targets[i].offset < lowest)
+      i = first_from(targets, count, (Target){load->base, phase, .offset = lowest});
+    else if (targets[i].offset > highest)
+      i += 1 + first_from(targets + i + 1, count - i - 1,
+                          (Target){load->base, phase, .offset = INT64_MAX});
+    else
+      keep_later_store(load, &targets[i++], best);
   }
 }
 

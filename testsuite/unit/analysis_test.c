@@ -224,6 +224,17 @@ START_TEST(a_long_ring_through_memory_is_one_recurrence) {
 }
 END_TEST
 
+START_TEST(a_load_finds_its_store_among_distant_ones) {
+  McaArena *arena = mca_arena_new(NULL);
+  // a[-512] = a[512] = 0; a[0] = a[-3]; a++
+  McaListing listing = listing_from_hex("48899f00f0ffff48899f00100000488b47e84889074883c708", 0,
+                                        MCA_SHAPE_STRAIGHT, arena);
+  McaAnalysis analysis = analysis_of(&listing, "ICX", arena);
+  ck_assert_double_eq(analysis.bounds[MCA_BOUND_DEPENDENCY].cycles, 5.0 / 3);
+  mca_arena_free(arena);
+}
+END_TEST
+
 Suite *analysis_suite(void) {
   return SUITE_OF("analysis", dependencies_through_memory, registers_and_ports, front_end,
                   code_before_the_loop_relates_two_pointers,
@@ -231,5 +242,6 @@ Suite *analysis_suite(void) {
                   a_call_bounds_the_figure_and_a_missing_instruction_voids_it,
                   a_given_latency_changes_only_the_latency, a_given_latency_includes_the_load,
                   an_iteration_of_too_many_cycles_is_refused,
-                  a_long_ring_through_memory_is_one_recurrence);
+                  a_long_ring_through_memory_is_one_recurrence,
+                  a_load_finds_its_store_among_distant_ones);
 }
