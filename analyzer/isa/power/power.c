@@ -1,7 +1,6 @@
 #include "isa/power/power.h"
 
 #include <elf.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "isa/printed/decoder.h"
@@ -119,8 +118,8 @@ static bool decode(void *state, McaBytes code, unsigned vector_bits, McaInstruct
   instruction->flow = flow;
 
   statement.mnemonic[strcspn(statement.mnemonic, "+-")] = '\0';
-  char name[MCA_MAX_FORM_NAME];
-  snprintf(name, sizeof name, "%.*s", (int)strcspn(statement.mnemonic, "."), statement.mnemonic);
+  char name[MCA_MAX_TEXT] = "";
+  memcpy(name, statement.mnemonic, strcspn(statement.mnemonic, "."));
   const McaFamily *family = mca_family_of(decoder->families, name);
   mca_power_parse_operands(&statement, family, code.address);
   bool packed = family->flags & MCA_POWER_PACKED;

@@ -22,16 +22,27 @@ McaFamilies *mca_families_new(const McaFamily *rows, McaArena *arena) {
   return families;
 }
 
+static bool is_wildcard(char c) { return c == '*' || c == '?' || c == '['; }
+
+// The letters before a wildcard settle most cases, much sooner than fnmatch does.
+static bool matches(const char *mnemonic, const char *pattern, size_t length) {
+  for (; length && !is_wildcard(*pattern); length--)
+    if (*pattern++ != *mnemonic++)
+      return false;
+  if (!length)
+    return !*mnemonic;
+  char rest[MAX_WORD] = "";
+  memcpy(rest, pattern, length < MAX_WORD ? length : MAX_WORD - 1);
+  return fnmatch(rest, mnemonic, 0) == 0;
+}
+
 bool mca_is_among(const char *mnemonic, const char *patterns) {
-  for (size_t length; *patterns; patterns += length + (patterns[length] == ' ')) {
+  for (const char *end; *patterns; patterns = end + (*end == ' ')) {
     bool excludes = *patterns == '!';
     patterns += excludes;
-    length = strcspn(patterns, " ");
-    if (*patterns != *mnemonic && !strchr("*?[", *patterns))
-      continue;
-    char pattern[MAX_WORD] = "";
-    memcpy(pattern, patterns, length < MAX_WORD ? length : MAX_WORD - 1);
-    if (fnmatch(pattern, mnemonic, 0) == 0)
+    for (end = patterns; *end && *end != ' ';)
+      end++;
+    if (matches(mnemonic, patterns, (size_t)(end - patterns)))
       return !excludes;
   }
   return false;

@@ -1,7 +1,6 @@
 #include "isa/printed/statement.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,7 +63,7 @@ bool mca_operand_set_constant(McaOperand *operand, const char *text) {
 
 void mca_operand_set_register(McaOperand *operand, const char *kind, McaRegister reg,
                               McaRegisterFile file, unsigned bits) {
-  snprintf(operand->kind, sizeof operand->kind, "%s", kind);
+  *stpncpy(operand->kind, kind, sizeof operand->kind - 1) = '\0';
   operand->is = MCA_OPERAND_IS_REGISTER;
   operand->registers[0] = reg;
   operand->register_count = 1;
