@@ -38,7 +38,7 @@ typedef struct McaCode {
   size_t path_count;
   const McaEntryFact *facts;
   size_t fact_count;
-  const McaLatencyOverride *latencies;
+  const McaLatencyOverride *latencies; // by address
   size_t latency_count;
   // The linker may still move the code by any multiple of this power of two; 0 when it cannot.
   uint32_t alignment;

@@ -1,5 +1,6 @@
 // From the bytes of a trip to its instructions.
 #include "analysis/analysis.h"
+#include "base/sorted.h"
 
 enum { STACK_DEPTH = 8 };
 
@@ -20,11 +21,11 @@ static unsigned follow_stack(McaInstruction *instruction, unsigned top) {
 }
 
 static void override_latency(const McaCode *code, McaInstruction *instruction) {
-  for (size_t i = 0; i < code->latency_count; i++) {
-    if (code->latencies[i].address == instruction->address) {
-      instruction->has_given_latency = true;
-      instruction->given_latency = code->latencies[i].cycles;
-    }
+  size_t after =
+      MCA_FIRST_ABOVE(code->latencies, code->latency_count, address, instruction->address);
+  if (after && code->latencies[after - 1].address == instruction->address) {
+    instruction->has_given_latency = true;
+    instruction->given_latency = code->latencies[after - 1].cycles;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sorted.h"
 #include "object/flow_graph.h"
 
 typedef struct Opener {
@@ -19,6 +20,11 @@ static bool has_only_lto_code(const McaImage *image) {
   return false;
 }
 
+static int compare_latencies(const void *left, const void *right) {
+  return MCA_ORDER(((const McaLatencyOverride *)left)->address,
+                   ((const McaLatencyOverride *)right)->address);
+}
+
 static bool read_latencies(McaUnit *unit, McaArena *arena, McaError *error) {
   enum { MAX_LATENCY = 10000 };
   for (size_t i = 0; i < unit->comments.count; i++) {
@@ -30,8 +36,12 @@ static bool read_latencies(McaUnit *unit, McaArena *arena, McaError *error) {
     if (end == comment->argument || *end || cycles > MAX_LATENCY)
       return mca_fail(error, "%s:%u: LLVM-MCA-LATENCY takes a number of cycles up to %d, not '%s'",
                       unit->program->image->name, comment->line, MAX_LATENCY, comment->argument);
+    // Of two before one instruction, the later counts.
+    size_t count = unit->latencies.count;
+    unit->latencies.count -= count && unit->latencies.items[count - 1].address == comment->address;
     *MCA_PUSH(arena, &unit->latencies) = (McaLatencyOverride){comment->address, (uint16_t)cycles};
   }
+  MCA_SORT(&unit->latencies, compare_latencies);
   return true;
 }
 
