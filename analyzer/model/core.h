@@ -65,9 +65,6 @@ const McaTiming *mca_core_timing(const McaCore *core, const char *form);
 // Tells a form without a timing from one that the core cannot run.
 bool mca_core_has_extension(const McaCore *core, const char *extension);
 
-// The timing before any correction or measurement; NULL if none was imported.
-const McaTiming *mca_core_imported_timing(const McaCore *core, const char *form);
-
 // What llvm-mca's instruction tables say of a form.
 typedef struct McaLlvmRow {
   float pressure[MCA_MAX_PORTS]; // by position in McaCore.llvm_resources

@@ -245,8 +245,6 @@ bool mca_end_block(McaCoreParser *parser, McaError *error) {
     }
     form->selected = false;
     form->timing = after;
-    if (parser->file.layer == MCA_LAYER_IMPORTED)
-      form->imported = after;
     if (parser->row)
       form->row = parser->row;
   }

@@ -76,7 +76,6 @@ void mca_draft_inherit(McaDraft *draft, const McaCore *parent) {
   for (size_t i = 0; i < table->forms.count; i++, entry++) {
     McaDraftForm *form = mca_draft_add_form(draft, mca_table_part(table, entry->name));
     form->timing = &timings[entry->timing];
-    form->imported = entry->imported == MCA_NO_ITEM ? NULL : &timings[entry->imported];
     form->row = entry->row == MCA_NO_ITEM ? NULL : &rows[entry->row];
   }
 }

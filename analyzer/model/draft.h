@@ -9,7 +9,7 @@ enum { MCA_MAX_FORMS = 30000, MCA_MAX_EXTENSIONS = 1000 };
 
 typedef struct McaDraftForm {
   const char *name;
-  const McaTiming *timing, *imported; // `timing` is NULL until the form's block ends
+  const McaTiming *timing; // NULL until the form's block ends
   const McaLlvmRow *row;
   bool selected;
 } McaDraftForm;

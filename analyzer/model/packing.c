@@ -44,7 +44,6 @@ static McaNameIndex pack_index(Packer *packer, McaDraftForm *forms, size_t count
     entry->name = reserve(packer, entry->length + 1, 1);
     memcpy(packer->bytes + entry->name, form->name, entry->length + 1);
     entry->timing = number_in(packer->timings, form->timing, sizeof(McaTiming));
-    entry->imported = number_in(packer->timings, form->imported, sizeof(McaTiming));
     entry->row = number_in(packer->rows, form->row, sizeof(McaLlvmRow));
     uint32_t probe = mca_name_hash(form->name, entry->length);
     while (buckets[probe & index.bucket_mask] != MCA_NO_ITEM)
@@ -73,10 +72,8 @@ static const McaTimingTable *pack_table(McaDraft *draft, McaArena *destination) 
 
   // Numbering the timings first tells how much room they need.
   Packer packer = {.timings = mca_numbering_new(arena), .rows = mca_numbering_new(arena)};
-  for (size_t i = 0; i < form_count; i++)
-    number_in(packer.timings, forms[i].timing, sizeof(McaTiming));
   for (size_t i = 0; i < form_count; i++) {
-    number_in(packer.timings, forms[i].imported, sizeof(McaTiming));
+    number_in(packer.timings, forms[i].timing, sizeof(McaTiming));
     number_in(packer.rows, forms[i].row, sizeof(McaLlvmRow));
   }
   const size_t per_name = MCA_MAX_FORM_NAME + sizeof(McaTableEntry) + 4 * sizeof(uint16_t);

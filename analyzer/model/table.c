@@ -41,12 +41,12 @@ static const McaTableEntry *find(const McaTimingTable *table, const McaNameIndex
   }
 }
 
-static const McaTableEntry *find_form(const McaCore *core, const char *form, bool imported) {
+static const McaTableEntry *find_form(const McaCore *core, const char *form, bool with_row) {
   if (!core->timings)
     return NULL;
   for (size_t length = strlen(form); length; length = mca_form_without_special_case(form, length)) {
     const McaTableEntry *entry = find(core->timings, &core->timings->forms, form, length);
-    if (entry && (!imported || entry->imported != MCA_NO_ITEM))
+    if (entry && (!with_row || entry->row != MCA_NO_ITEM))
       return entry;
   }
   return NULL;
@@ -61,14 +61,9 @@ const McaTiming *mca_core_timing(const McaCore *core, const char *form) {
   return entry && timing_at(core, entry->timing)->slots ? timing_at(core, entry->timing) : NULL;
 }
 
-const McaTiming *mca_core_imported_timing(const McaCore *core, const char *form) {
-  const McaTableEntry *entry = find_form(core, form, true);
-  return entry && timing_at(core, entry->imported)->slots ? timing_at(core, entry->imported) : NULL;
-}
-
 const McaLlvmRow *mca_core_llvm_row(const McaCore *core, const char *form) {
   const McaTableEntry *entry = find_form(core, form, true);
-  if (!entry || entry->row == MCA_NO_ITEM)
+  if (!entry)
     return NULL;
   return (const McaLlvmRow *)mca_table_part(core->timings, core->timings->rows) + entry->row;
 }

@@ -13,9 +13,9 @@ typedef struct McaPortGroup {
 } McaPortGroup;
 
 typedef struct McaTableEntry {
-  uint32_t name;                  // an offset, like those below, from the start of the table
-  uint16_t timing, imported, row; // indexes, or MCA_NO_ITEM
-  uint16_t length;                // of the name
+  uint32_t name;        // an offset, like those below, from the start of the table
+  uint16_t timing, row; // indexes, or MCA_NO_ITEM
+  uint16_t length;      // of the name
 } McaTableEntry;
 
 // Entries sorted by name, and an open hash table of their indexes.

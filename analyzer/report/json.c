@@ -24,7 +24,7 @@ static void set_location(json_t *object, McaLocation location, McaArena *arena) 
   json_object_set_new(object, "column", unless_zero(location.column));
 }
 
-json_t *mca_json_findings(const McaFindingList *findings, McaArena *arena) {
+static json_t *findings_json(const McaFindingList *findings, McaArena *arena) {
   json_t *array = json_array();
   for (size_t i = 0; i < findings->count; i++) {
     const McaFinding *finding = &findings->items[i];
@@ -120,7 +120,7 @@ json_t *mca_json_loop(const McaLoopReport *loop, McaArena *arena) {
                       placed ? json_integer(region->code.path[0].address) : json_null());
   json_object_set_new(object, "source_function", mca_json_text(region->source_function, arena));
   json_object_set_new(object, "inlined_at", inline_sites(region, arena));
-  json_object_set_new(object, "findings", mca_json_findings(&loop->findings, arena));
+  json_object_set_new(object, "findings", findings_json(&loop->findings, arena));
   return object;
 }
 
@@ -140,7 +140,7 @@ void mca_render_json(FILE *out, const McaReport *report, McaArena *arena) {
     mca_arena_reset(scratch);
   }
   fputs("\n], \"findings\": ", out);
-  mca_json_write(out, mca_json_findings(&report->findings, scratch));
+  mca_json_write(out, findings_json(&report->findings, scratch));
   fputs("}\n", out);
   mca_arena_free(scratch);
 }

@@ -16,7 +16,6 @@ json_t *mca_json_number(double value);
 // On one line. Releases `value`.
 void mca_json_write(FILE *out, json_t *value);
 
-json_t *mca_json_findings(const McaFindingList *findings, McaArena *arena);
 json_t *mca_json_loop(const McaLoopReport *loop, McaArena *arena);
 
 #endif

@@ -24,9 +24,6 @@ typedef struct McaRenderOptions {
   unsigned views; // McaView
 } McaRenderOptions;
 
-// "file:line:column: note: text". `where` stands in for a location that has no file; NULL for
-// "mca".
-void mca_render_finding(FILE *out, const McaFinding *finding, const char *where, McaArena *arena);
 // Diagnostics as GCC prints them.
 void mca_render_text(FILE *out, const McaReport *report, McaRenderOptions options, McaArena *arena);
 // What follows a table, which has no room for reasons: the warnings, and the report's own notes.

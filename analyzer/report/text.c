@@ -4,7 +4,10 @@
 #include "report/views.h"
 #include "report/wording.h"
 
-void mca_render_finding(FILE *out, const McaFinding *finding, const char *where, McaArena *arena) {
+// "file:line:column: note: text". `where` stands in for a location that has no file; NULL for
+// "mca".
+static void write_finding(FILE *out, const McaFinding *finding, const char *where,
+                          McaArena *arena) {
   const char *place = mca_location_text(finding->location, arena);
   if (!place)
     place = where ? where : "mca";
@@ -25,7 +28,7 @@ void mca_render_text(FILE *out, const McaReport *report, McaRenderOptions option
       fprintf(out, "%s: In function '%s':\n", mca_printable(scratch, file ? file : "mca"),
               mca_printable(scratch, diagnostic->function));
     }
-    mca_render_finding(out, &diagnostic->finding, object, scratch);
+    write_finding(out, &diagnostic->finding, object, scratch);
     bool last_of_loop = i + 1 == list.count || list.items[i + 1].loop != loop;
     if (options.views && loop && loop->details && last_of_loop)
       mca_write_views(out, loop, options.views, scratch);
@@ -38,5 +41,5 @@ void mca_render_remarks(FILE *out, const McaReport *report, McaArena *arena) {
   mca_render_text(out, report, (McaRenderOptions){.verbosity = MCA_SHOW_WARNINGS}, arena);
   for (size_t i = 0; i < report->findings.count; i++)
     if (report->findings.items[i].severity == MCA_NOTE)
-      mca_render_finding(out, &report->findings.items[i], NULL, arena);
+      write_finding(out, &report->findings.items[i], NULL, arena);
 }

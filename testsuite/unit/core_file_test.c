@@ -106,7 +106,7 @@ START_TEST(layers_are_kept_apart) {
                                   arena, &error);
   ck_assert_int_eq(mca_core_timing(core, "one")->layer, MCA_LAYER_IMPORTED);
   ck_assert_int_eq(mca_core_timing(core, "two")->layer, MCA_LAYER_MEASURED);
-  ck_assert_int_eq(mca_core_imported_timing(core, "two")->latency, 1);
+  ck_assert_int_eq(mca_core_timing(core, "two")->latency, 2);
   const McaLlvmRow *row = mca_core_llvm_row(core, "two /special");
   ck_assert(row->uops == 2 && row->may_store && !row->may_load && row->pressure[1] == 0.5F);
   mca_arena_free(arena);

@@ -9,7 +9,6 @@
 enum {
   MCA_X86_RAX = 1,
   MCA_X86_RSP = MCA_X86_RAX + 4,
-  MCA_X86_RBP = MCA_X86_RAX + 5,
   MCA_X86_CARRY = MCA_X86_RAX + 16,
   MCA_X86_OVERFLOW,
   MCA_X86_ZERO_SIGN_PARITY,
@@ -20,7 +19,6 @@ enum {
   MCA_X86_K0 = MCA_X86_ZMM0 + 32,
   MCA_X86_MM0 = MCA_X86_K0 + 8,
   MCA_X86_TMM0 = MCA_X86_MM0 + 8,
-  MCA_X86_REGISTER_END = MCA_X86_TMM0 + 8,
 };
 
 // Everything of a use but its operand and role. `reg` is MCA_NO_REGISTER for what carries no
