@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -88,6 +89,10 @@ static int write_all(int file, const char *text, size_t size) {
 // that is renamed, this keeps links, and needs no right to write to the folder.
 static int replace_from(int file, off_t place, off_t old_size, const char *text, size_t size) {
   off_t new_size = place + (off_t)size;
+  // The limit also stops a write within a file that is longer already.
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)new_size > limit.rlim_cur)
+    return EFBIG;
   int cause = new_size > old_size ? posix_fallocate(file, old_size, new_size - old_size) : 0;
   if (!cause)
     cause = lseek(file, place, SEEK_SET) < 0 ? errno : write_all(file, text, size);

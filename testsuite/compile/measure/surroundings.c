@@ -12,6 +12,9 @@
 // RUN: echo earlier > old.json
 // RUN: env MCA_MEASURE_JSON=old.json ./program limit 100 2>&1 | FileCheck %s --check-prefix=FULL
 // RUN: echo earlier | cmp - old.json
+// RUN: seq 9999 > old.json
+// RUN: env MCA_MEASURE_JSON=old.json ./program limit 100 2>&1 | FileCheck %s --check-prefix=FULL
+// RUN: seq 9999 | cmp - old.json
 // FULL: cannot write the file that MCA_MEASURE_JSON names: File too large
 // FULL: 1 call, 2048 elements
 // FULL: done
@@ -27,6 +30,12 @@
 // RUN: env MCA_MEASURE_JSON=link.json ./program && test -L link.json
 // RUN: python3 -m json.tool long.json | grep '"function"' | count 2
 // RUN: env MCA_MEASURE_JSON=/dev/stdout ./program | grep '"function"' | count 2
+
+// Ctrl-C arrives when the report is written, and the rest of the longer file is still there.
+// RUN: %{measure} %s ./libshared.so -DINTERRUPT -Wl,--wrap=ftruncate -o interrupted
+// RUN: seq 9999 > cut.json
+// RUN: env MCA_MEASURE_JSON=cut.json not --crash ./interrupted
+// RUN: python3 -m json.tool cut.json | grep '"function"' | count 1
 
 // Nor do the program's locale, or control characters in a name, reach the report.
 // RUN: localedef -i de_DE -f ISO-8859-1 ./de_DE
@@ -44,6 +53,15 @@
 #include <unistd.h>
 
 void shared(float *to, const float *from, long count);
+
+#ifdef INTERRUPT
+int __real_ftruncate(int file, off_t size);
+int __wrap_ftruncate(int file, off_t size) {
+  signal(SIGINT, SIG_DFL);
+  raise(SIGINT);
+  return __real_ftruncate(file, size);
+}
+#endif
 
 #line 1 "red\033[31m.c"
 __attribute__((noipa)) float sum(const float *values, long count) {
