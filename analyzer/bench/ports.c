@@ -17,16 +17,14 @@ static McaPorts single_uop_ports(const McaTiming *timing) {
              : 0;
 }
 
-static bool runs_at_full_rate(McaBench *bench, const McaInstruction *form, McaPorts ports) {
+static bool runs_at_full_rate(McaBench *bench, McaFormResult *result, McaPorts ports) {
   McaExperiment stream;
-  McaFormResult result = {.form = form};
   double expected = 1.0 / port_count(ports);
-  return mca_design_stream(&bench->lab, form, false, &stream) &&
-         fabs(mca_run_experiment(bench, &stream, "stream", expected, &result) / expected - 1) <
-             0.08;
+  return mca_design_stream(&bench->lab, result->form, false, &stream) &&
+         fabs(mca_run_experiment(bench, &stream, "stream", expected, result) / expected - 1) < 0.08;
 }
 
-void mca_choose_blockers(McaBench *bench, const McaInstruction *examples, size_t count) {
+const char *mca_choose_blockers(McaBench *bench, const McaInstruction *examples, size_t count) {
   for (const char *const *name = bench->lab.host->generator->blockers; *name; name++) {
     const McaInstruction *form = examples;
     while (form < examples + count && strcmp(form->form, *name) != 0)
@@ -37,13 +35,18 @@ void mca_choose_blockers(McaBench *bench, const McaInstruction *examples, size_t
                   (int)port_count(ports) < bench->core->parameters.issue_width;
     for (size_t i = 0; i < bench->blocker_count; i++)
       useful &= bench->blockers[i].ports != ports;
-    if (!useful || !runs_at_full_rate(bench, form, ports))
+    McaFormResult result = {.form = form};
+    useful = useful && runs_at_full_rate(bench, &result, ports);
+    if (result.noisy)
+      return result.skipped;
+    if (!useful)
       continue;
     size_t place = bench->blocker_count++;
     for (; place > 0 && port_count(bench->blockers[place - 1].ports) > port_count(ports); place--)
       bench->blockers[place] = bench->blockers[place - 1];
     bench->blockers[place] = (McaBlocker){form, ports};
   }
+  return NULL;
 }
 
 // Where the vector units have a scheduler of their own, a form is looked for on one side only. A

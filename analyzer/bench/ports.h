@@ -7,8 +7,9 @@
 #include "bench/forms.h"
 
 // One for each set of ports, from among the generator's: those that the model calls a single uop,
-// and that run on the host at the rate that this implies.
-void mca_choose_blockers(McaBench *bench, const McaInstruction *examples, size_t count);
+// and that run on the host at the rate that this implies. Gives the reason if the host was too
+// noisy to tell, and else NULL: without one blocker, its uops would be put on a wider set of ports.
+const char *mca_choose_blockers(McaBench *bench, const McaInstruction *examples, size_t count);
 // For a form that has been measured. The uops of loads and stores are not looked for.
 void mca_measure_ports(McaBench *bench, McaFormResult *result);
 // As core files write it: 2*p015+p5, or none.

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "bench/bytes.h"
 #include "bench/layer.h"
+#include "bench/ports.h"
 #include "bench/sandbox.h"
 #include "isa/x86/registers.h"
 #include "model/core_file.h"
@@ -259,15 +260,32 @@ START_TEST(noisy_visits_are_retried_and_never_counted) {
 }
 END_TEST
 
-START_TEST(noise_in_a_helper_is_not_taken_for_a_form_without_latency) {
+static McaBench noisy_bench(McaClock *clock) {
   open_lab();
-  McaClock clock;
-  ck_assert(mca_clock_open(&clock, (McaClockOptions){.allows_noise = true}, &error));
+  ck_assert(mca_clock_open(clock, (McaClockOptions){.allows_noise = true}, &error));
   // No core comes near this record, so it never looks quiet.
-  clock.options.allows_noise = false;
-  clock.records.idle_nop = 1e-9;
-  McaBench bench = {
-      .lab = lab, .clock = &clock, .journal = mca_journal_open(NULL, "", arena, &error)};
+  clock->options.allows_noise = false;
+  clock->records.idle_nop = 1e-9;
+  return (McaBench){
+      .lab = lab, .clock = clock, .journal = mca_journal_open(NULL, "", arena, &error)};
+}
+
+START_TEST(noise_is_not_taken_for_a_port_without_a_blocker) {
+  McaClock clock;
+  McaBench bench = noisy_bench(&clock);
+  const char *remark;
+  bench.core = mca_core_resolve("skl", arena, &remark, &error);
+  size_t count;
+  const McaInstruction *examples = lab.host->generator->examples(lab.decoder, arena, &count);
+  const char *noise = mca_choose_blockers(&bench, examples, count);
+  ck_assert(noise && strstr(noise, "too noisy"));
+  mca_arena_free(arena);
+}
+END_TEST
+
+START_TEST(noise_in_a_helper_is_not_taken_for_a_form_without_latency) {
+  McaClock clock;
+  McaBench bench = noisy_bench(&clock);
   const McaInstruction *form = decode("660fd7c0", NULL); // pmovmskb
   static const char *const finished[] = {"stream", "1 to 0"};
   for (size_t i = 0; i < MCA_COUNT(finished); i++)
@@ -289,6 +307,6 @@ Suite *bench_suite(void) {
       a_limit_may_be_a_constant_or_in_memory_but_not_in_the_data,
       each_chain_goes_through_one_input_only, a_stream_is_bound_by_ports_and_not_by_chains,
       the_layer_holds_what_differs_and_loads_as_a_core, the_sandbox_gives_a_result_or_the_reason,
-      noisy_visits_are_retried_and_never_counted,
+      noisy_visits_are_retried_and_never_counted, noise_is_not_taken_for_a_port_without_a_blocker,
       noise_in_a_helper_is_not_taken_for_a_form_without_latency);
 }

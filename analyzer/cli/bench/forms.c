@@ -114,8 +114,11 @@ bool mca_bench_forms(McaBenchSession *session, McaArena *arena, McaError *error)
       !mca_bench_start(session, "forms", arena, error))
     return false;
   bench.journal = session->journal;
-  if (bench.core && !options->skips_ports)
-    mca_choose_blockers(&bench, examples, example_count);
+  const char *noise = bench.core && !options->skips_ports
+                          ? mca_choose_blockers(&bench, examples, example_count)
+                          : NULL;
+  if (noise)
+    return mca_fail(error, "%s; %s", noise, mca_bench_noise_advice(options));
 
   McaFormResult *results = MCA_NEW(arena, McaFormResult, selection.count);
   size_t count = measure_all(session, &bench, &selection, arena, results);
