@@ -38,6 +38,7 @@ static const Example examples[] = {
     {PPC, 0xf0011248, "xvmaddmsp v,v,v | power9 | vs0 vs1 vs2+ | vs0", 8},
     {PPC, 0xec0008d6, "xvf32gerpp acc,v,v | power10 | vs0+ vs1+ vs2+ vs3+ v0 v1 | vs0 vs1 vs2 vs3",
      32},
+    {PPC, 0x1245c0c5, "vrldmi v,v,v | power9 | v18~ v5 v24 | v18", 0},
     {PPC, 0xe8640009, "ldu r,m | power9 | r4@ | r3 r4@", 0},
     {PPC, 0x7c232000, "cmpd cr,r,r | power9 | r3 r4 | cr0", 0},
     {PPC, 0x4200fff8, "bdnz i | power9 | ctr | ctr", 0},
