@@ -34,10 +34,9 @@ void mca_counter_open(McaCounter *counter) {
     uint64_t first = mca_counter_read(counter);
     counter->running = mca_counter_read(counter) > first;
   }
-  if (!counter->running) {
+  // It stays loaded: it does not free all that it took, which would then be a leak.
+  if (!counter->running)
     PAPI_FUNCTION(counter, PAPI_shutdown)();
-    dlclose(counter->library);
-  }
 }
 
 // PAPI_library_init starts afresh when it finds itself in a new process.

@@ -10,8 +10,8 @@
 #include <stdio.h>
 #include <sys/auxv.h>
 
-// The loader's other functions are found through this one: to name them would need -ldl on older
-// systems, and make the linker warn of a static program.
+// dlopen is found through this one: to name it would need -ldl on older systems, and make the
+// linker warn of a static program.
 #pragma weak dlsym
 
 enum { XSAVE_BYTES = 4096, XSAVE_HEADER = 512, X87_TO_AVX512 = 0xe7 };
@@ -58,8 +58,8 @@ void mca_measure_open_counter(void) {
     counter.thread = this_thread();
     return;
   }
+  // It stays loaded: it does not free all that it took, and the program's leak checker would object.
   PAPI_FUNCTION(PAPI_shutdown)();
-  FUNCTION_IN(RTLD_DEFAULT, dlclose)(library);
 }
 
 void mca_measure_forget_counter(void) { counter.thread = NULL; }
