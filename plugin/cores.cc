@@ -16,6 +16,8 @@ extern "C" {
 namespace mca {
 namespace {
 
+std::string remark_of_native;
+
 // `name` if it is a core of this target that has timings; else empty.
 std::string modelled(std::string name) {
   name = name.substr(0, name.find('+')); // as in neoverse-v1+nosve
@@ -71,9 +73,11 @@ bool resolve_cores(std::string &cores, McaError *error) {
     if (target_isa() && core->isa != target_isa()->id)
       return mca_fail(error, "'%s' is not a core for %s, which this GCC compiles for", name.c_str(),
                       target_isa()->name);
+    bool is_native = strcasecmp(name.c_str(), "native") == 0;
+    if (is_native && remark)
+      remark_of_native = remark;
     // The analyzer must get to read a core file, and to say that a relative stands in.
-    bool as_given = (remark && strcasecmp(name.c_str(), "native") != 0) ||
-                    name.find_first_of("/.") != std::string::npos;
+    bool as_given = (remark && !is_native) || name.find_first_of("/.") != std::string::npos;
     std::string kept = as_given ? name : core->name;
     if (std::find(resolved.begin(), resolved.end(), kept) == resolved.end())
       resolved.push_back(kept);
@@ -83,6 +87,8 @@ bool resolve_cores(std::string &cores, McaError *error) {
     cores += (cores.empty() ? "" : ",") + name;
   return true;
 }
+
+std::string native_remark() { return remark_of_native; }
 
 std::string core_of_command_line() {
   static const std::string core = find_core_of_command_line();

@@ -85,6 +85,8 @@ Job make_job(std::string assembly) {
 
 void report_unit() {
   record_remaining_loops();
+  if (std::string remark = native_remark(); !remark.empty())
+    note(UNKNOWN_LOCATION, remark);
   if (flag_generate_lto && !flag_fat_lto_objects) {
     show_records_without_code();
     if (!in_lto_p)

@@ -42,8 +42,8 @@ if config.sanitize:
 config.available_features.add("gcc-" + output_of(config.gcc, "-dumpversion").split(".")[0])
 for program in (
     "aarch64-linux-gnu-gcc", "powerpc64le-linux-gnu-gcc", "qemu-aarch64", "qemu-ppc64le",
-    "qemu-loongarch64", "clang-22", "llvm-mca-22", "ld.gold", "ld.lld", "mold", "ccache", "meson",
-    "ninja", "chromium", "dot",
+    "qemu-loongarch64", "qemu-x86_64", "clang-22", "llvm-mca-22", "ld.gold", "ld.lld", "mold",
+    "ccache", "meson", "ninja", "chromium", "dot",
 ):
     if shutil.which(program):
         config.available_features.add(program)

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/numbering.h"
 #include "model/core.h"
 
 unsigned mca_default_threads(void) {
@@ -110,4 +111,17 @@ bool mca_inputs_load(const McaInputs *inputs, McaNameList files, McaArena *arena
   return regions->count || !inputs->load.function ||
          mca_fail(error, "no function matches '%s' in %s", inputs->load.function,
                   files.count == 1 ? files.items[0] : "these files");
+}
+
+void mca_inputs_note_stand_ins(const McaInputs *inputs, const McaRegionList *regions,
+                               McaArena *arena) {
+  McaNumbering *names = mca_numbering_new(arena);
+  for (size_t i = 0; i < inputs->cores.count; i++)
+    mca_number_of(names, inputs->cores.items[i]);
+  for (size_t i = 0; !inputs->cores.count && i < regions->count; i++)
+    for (size_t j = 0; j < regions->items[i].core_count; j++)
+      mca_number_of(names, regions->items[i].cores[j]);
+  McaError reported_later;
+  for (size_t i = 0; i < mca_numbering_count(names); i++)
+    mca_option_core(mca_numbered_key(names, i), arena, &reported_later);
 }

@@ -58,7 +58,8 @@ void mca_measure_open_counter(void) {
     counter.thread = this_thread();
     return;
   }
-  // It stays loaded: it does not free all that it took, and the program's leak checker would object.
+  // It stays loaded: it does not free all that it took, and the program's leak checker would
+  // object.
   PAPI_FUNCTION(PAPI_shutdown)();
 }
 

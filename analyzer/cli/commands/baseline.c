@@ -24,6 +24,7 @@ static bool record(const McaInputs *input, const char *path, McaArena *arena, Mc
     return false;
   if (!regions.count)
     return mca_fail_without_marks(input->files.items, input->files.count, error);
+  mca_inputs_note_stand_ins(input, &regions, arena);
   for (size_t i = 0; input->cores.count && i < regions.count; i++) {
     regions.items[i].cores = input->cores.items;
     regions.items[i].core_count = input->cores.count;

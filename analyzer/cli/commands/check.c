@@ -114,6 +114,9 @@ static McaExit check(Request *request, McaArena *arena, McaError *error) {
   if (request->baseline &&
       !(options->baseline = mca_baseline_load(request->baseline, arena, error)))
     return MCA_EXIT_ERROR;
+  // A link follows the compiles, which have said so.
+  if (!request->quiet && !request->post_link)
+    mca_inputs_note_stand_ins(&request->input, &regions, arena);
   McaVerdict verdict;
   if (!mca_gate_check(&regions, options, arena, &verdict, error))
     return MCA_EXIT_ERROR;
