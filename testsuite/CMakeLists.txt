@@ -23,3 +23,8 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 foreach(suite compile cli accuracy)
   add_test(NAME ${suite} COMMAND ${MCA_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}/${suite})
 endforeach()
+if(MCA_SANITIZE)
+  # ASan guesses the bounds of a loaded library's thread-local data, and crashes when it is wrong.
+  set_tests_properties(unit compile cli accuracy PROPERTIES
+    ENVIRONMENT ASAN_OPTIONS=intercept_tls_get_addr=0)
+endif()
