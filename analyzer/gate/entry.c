@@ -265,8 +265,7 @@ McaInstructionList mca_entry_instructions(const McaEntry *entry, McaDecoders *de
     is_body |= snapshot->loops.items[i].facts.instance == entry->instance &&
                snapshot->loops.items[i].facts.role == MCA_ROLE_REGION;
   for (size_t i = 0; decoder && i < snapshot->code.count; i++) {
-    const McaEncoded *code = &snapshot->code.items[i].code;
-    McaBytes bytes = {0, code->bytes, code->length};
+    McaBytes bytes = mca_kept_bytes(snapshot, i);
     if ((instances[i] == entry->instance || is_body) &&
         !mca_next_instruction(decoder, &bytes, MCA_PUSH(arena, &list)))
       list.count--;

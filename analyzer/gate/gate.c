@@ -8,6 +8,7 @@
 #include "elf/names.h"
 #include "gate/judge_run.h"
 #include "gate/match.h"
+#include "isa/platform.h"
 #include "report/wording.h"
 
 typedef struct Gate {
@@ -58,25 +59,25 @@ static bool fail_at(const Gate *gate, const McaEntry *entry, McaError *error) {
                        : mca_fail(error, "%s:%zu: %s", path, entry->position, error->message);
 }
 
-// Where the present code has no such bytes, they are no instruction that the decoder lacks.
+// Whether all of its bytes are instructions, but for a table that ends its hot or its cold part.
 static bool is_readable(Gate *gate, const McaSnapshot *snapshot) {
   McaError ignored;
   const McaDecoder *decoder = mca_decoder(gate->scorer.decoders, snapshot->isa, &ignored);
+  const McaPlatform *platform = mca_platform(snapshot->isa);
+  bool is_in_trailer = false;
   for (size_t i = 0; decoder && i < snapshot->code.count; i++) {
-    const McaEncoded *code = &snapshot->code.items[i].code;
-    // On POWER a zero word starts the traceback table that ends some functions.
-    if (decoder->isa->instruction_alignment == 4 && code->length == 4 &&
-        !(code->bytes[0] | code->bytes[1] | code->bytes[2] | code->bytes[3]))
-      return true;
+    McaBytes bytes = mca_kept_bytes(snapshot, i);
     McaFlow flow;
-    if (decoder->isa->scan(decoder->state, (McaBytes){0, code->bytes, code->length}, &flow) !=
-        code->length)
+    is_in_trailer = (is_in_trailer && i != snapshot->hot_count) ||
+                    (platform->starts_trailer && platform->starts_trailer(bytes));
+    if (!is_in_trailer && decoder->isa->scan(decoder->state, bytes, &flow) != bytes.size)
       return false;
   }
   return true;
 }
 
-// Code that cannot be read must not pass for a loop that never had a figure.
+// Code that cannot be read must not pass for a loop that never had a figure. Where the present code
+// cannot be read either, the decoder lacks an instruction, and the baseline is not at fault.
 static bool check_earlier(Gate *gate, const McaEntry *before, const McaEntry *after,
                           McaError *error) {
   const McaCode *code = &before->code;

@@ -77,12 +77,15 @@ struct McaSnapshot {
   uint32_t *instance_numbers; // for each of the original loop facts
 };
 
-typedef MCA_LIST(McaSnapshot *) McaSnapshotList;
+static inline McaBytes mca_kept_bytes(const McaSnapshot *snapshot, size_t instruction) {
+  const McaEncoded *code = &snapshot->code.items[instruction].code;
+  return (McaBytes){0, code->bytes, code->length};
+}
 
 typedef struct McaCamera {
   McaArena *arena;
   McaDecoders *decoders;
-  McaSnapshotList taken;
+  MCA_LIST(McaSnapshot *) taken;
 } McaCamera;
 
 // Whether the region is part of a flow graph. Others have only their path to keep.

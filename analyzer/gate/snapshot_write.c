@@ -80,8 +80,7 @@ static bool decode(McaSnapshotWriter *writer, const McaSnapshot *snapshot, size_
                    McaInstruction *instruction) {
   McaError ignored;
   const McaDecoder *decoder = mca_decoder(writer->decoders, snapshot->isa, &ignored);
-  const McaEncoded *code = &snapshot->code.items[index].code;
-  McaBytes bytes = {0, code->bytes, code->length};
+  McaBytes bytes = mca_kept_bytes(snapshot, index);
   return decoder && mca_next_instruction(decoder, &bytes, instruction) && !bytes.size;
 }
 

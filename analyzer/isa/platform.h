@@ -53,13 +53,17 @@ typedef struct McaPlatform {
   size_t marker_count;
   const McaStockEncoding *stock; // by McaStock
   unsigned local_entry;          // bytes of a function that a caller in the same module may skip
+  // Optional: whether these bytes start a table that the ABI puts after a function's instructions,
+  // within its symbol.
+  bool (*starts_trailer)(McaBytes code);
 } McaPlatform;
 
-// Ends an ISA's platform.c, which does not compile until it defines each of these names.
-#define MCA_DEFINE_PLATFORM(isa)                                                                   \
+// Ends an ISA's platform.c, which does not compile until it defines each of these names. The
+// remaining fields follow the ISA's name.
+#define MCA_DEFINE_PLATFORM(isa, ...)                                                              \
   const McaPlatform mca_platform_##isa = {&tools,     relocations,        MCA_COUNT(relocations),  \
                                           markers,    MCA_COUNT(markers), stock,                   \
-                                          LOCAL_ENTRY}
+                                          __VA_ARGS__}
 
 const McaPlatform *mca_platform(McaIsaId id);
 // For a triple, or its first word; NULL if there is none.

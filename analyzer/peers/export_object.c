@@ -2,6 +2,7 @@
 #include <elf.h>
 #include <string.h>
 
+#include "isa/platform.h"
 #include "isa/x86/x86.h"
 #include "peers/export.h"
 
@@ -39,17 +40,16 @@ static Headers headers_for(size_t code_size) {
 // The start marker stands before the loop's label, so that the loop's own bytes are unchanged.
 bool mca_export_object(const McaListing *listing, const McaDecoder *decoder, McaArena *arena,
                        McaBytes *object, McaError *error) {
-  static const uint8_t start[] = {0xbb, 111, 0, 0, 0, 0x64, 0x67, 0x90};
-  static const uint8_t end[] = {0xbb, 222, 0, 0, 0, 0x64, 0x67, 0x90};
+  const McaMarkerPattern *marker = mca_platform(MCA_ISA_X86)->markers; // IACA's is the first
   enum { NOP = 0x90 };
   if (listing->isa->id != MCA_ISA_X86)
     return mca_fail(error, "IACA's markers are for x86-64, and this code is for %s",
                     listing->isa->name);
-  size_t padding = (listing->instructions[0].address - sizeof start) % MCA_LINE_BYTES;
-  size_t room = padding + sizeof start + listing->count * MCA_MAX_INSTRUCTION_BYTES + sizeof end;
+  size_t padding = (listing->instructions[0].address - marker->size) % MCA_LINE_BYTES;
+  size_t room = padding + 2 * marker->size + listing->count * MCA_MAX_INSTRUCTION_BYTES;
   uint8_t *file = mca_alloc(arena, sizeof(Headers) + room, 1), *text = file + sizeof(Headers);
   memset(text, NOP, padding);
-  uint8_t *first = mempcpy(text + padding, start, sizeof start), *next = first;
+  uint8_t *first = mempcpy(text + padding, marker->start, marker->size), *next = first;
   for (size_t i = 0; i < listing->count; i++) {
     const McaInstruction *instruction = &listing->instructions[i];
     uint64_t top = listing->instructions[0].address, address = top + (uint64_t)(next - first);
@@ -62,7 +62,7 @@ bool mca_export_object(const McaListing *listing, const McaDecoder *decoder, Mca
                       instruction->form);
     next += length;
   }
-  next = mempcpy(next, end, sizeof end);
+  next = mempcpy(next, marker->end, marker->size);
   Headers headers = headers_for((size_t)(next - text));
   memcpy(file, &headers, sizeof headers);
   *object = (McaBytes){0, file, (size_t)(next - file)};

@@ -56,6 +56,4 @@ static const McaStockEncoding stock[MCA_STOCK_COUNT] = {
     {4, {0x20, 0x00, 0x42, 0x1f}}, // fmadd
 };
 
-enum { LOCAL_ENTRY = 0 };
-
-MCA_DEFINE_PLATFORM(aarch64);
+MCA_DEFINE_PLATFORM(aarch64, .local_entry = 0);

@@ -69,6 +69,4 @@ static const McaStockEncoding stock[MCA_STOCK_COUNT] = {
     {4, {0x20, 0x08, 0x20, 0x08}}, // fmadd.d
 };
 
-enum { LOCAL_ENTRY = 0 };
-
-MCA_DEFINE_PLATFORM(loongarch);
+MCA_DEFINE_PLATFORM(loongarch, .local_entry = 0);

@@ -31,6 +31,8 @@ static Branch read_branch(uint32_t word) {
   return branch;
 }
 
+bool mca_power_starts_traceback(McaBytes code) { return code.size >= 4 && !mca_word_at(code.data); }
+
 size_t mca_power_scan(void *state, McaBytes code, McaFlow *flow) {
   (void)state;
   if (code.size < 4)
@@ -39,8 +41,7 @@ size_t mca_power_scan(void *state, McaBytes code, McaFlow *flow) {
   *flow = (McaFlow){0};
   if (word >> 26 == OPCODE_PREFIX)
     return code.size < 8 ? 0 : 8;
-  // A word of zeros also starts the traceback table after a function.
-  if (word == 0 || word == TRAP)
+  if (mca_power_starts_traceback(code) || word == TRAP)
     flow->kind = MCA_FLOW_STOP;
   if (word >> 26 == OPCODE_SC)
     *flow = (McaFlow){.kind = MCA_FLOW_CALL, .indirect = true};

@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#include "isa/power/power.h"
+
 static const McaTools tools = {
     .targets = {"powerpc64le", "ppc64le"},
     .formats = {"64-powerpcle"},
@@ -60,7 +62,5 @@ static const McaStockEncoding stock[MCA_STOCK_COUNT] = {
     {4, {0xfa, 0x08, 0x22, 0xfc}}, // fmadd
 };
 
-// The two instructions that set up the TOC.
-enum { LOCAL_ENTRY = 8 };
-
-MCA_DEFINE_PLATFORM(power);
+// A caller in the same module skips the two instructions that set up the TOC.
+MCA_DEFINE_PLATFORM(power, .local_entry = 8, .starts_trailer = mca_power_starts_traceback);

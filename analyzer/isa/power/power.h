@@ -45,6 +45,8 @@ extern const McaFamily mca_power_families[];
 void mca_power_parse_operands(McaStatement *statement, const McaFamily *family, uint64_t address);
 // Turns "r3" into "3" and so on, as GCC writes registers and as assemblers take them.
 void mca_power_strip_register_names(char *text);
+// The traceback table after a function starts with a word of zeros, which is no instruction.
+bool mca_power_starts_traceback(McaBytes code);
 size_t mca_power_scan(void *state, McaBytes code, McaFlow *flow);
 // Adds the registers that a branch reads and writes, as the operands from `position` on.
 void mca_power_add_branch_registers(McaInstruction *instruction, unsigned position);

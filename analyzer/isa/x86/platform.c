@@ -48,6 +48,4 @@ static const McaStockEncoding stock[MCA_STOCK_COUNT] = {
     {5, {0xc5, 0xfb, 0x10, 0x04, 0x08}}, // vmovsd
 };
 
-enum { LOCAL_ENTRY = 0 };
-
-MCA_DEFINE_PLATFORM(x86);
+MCA_DEFINE_PLATFORM(x86, .local_entry = 0);
