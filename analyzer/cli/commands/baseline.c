@@ -20,8 +20,8 @@ static const char help[] =
     "  --accept=LOOP          record only the functions that hold these loops, and keep the rest;\n"
     "                         LOOP is a glob for a name, FUNCTION or FUNCTION:N\n"
     "  --ignore=LOOP          checks never fail for these; later recordings keep that\n"
-    "  --compiler=PROGRAM, --plugin=FILE\n"
-    "                         for source files, as in 'mca analyze'\n";
+    "  -p BUILD, --compiler=PROGRAM, --plugin=FILE, --no-plugin, --debug-dir=FOLDER\n"
+    "                         as in 'mca analyze'\n";
 
 typedef struct Request {
   McaInputs input;
@@ -90,12 +90,9 @@ static bool record(const Request *request, McaArena *arena, McaError *error) {
 }
 
 static McaExit run(int argc, char **argv, McaArena *arena, McaError *error) {
-  static const struct option options[] = {{"output", required_argument, NULL, 'o'},
-                                          {"arch", required_argument, NULL, 'A'},
-                                          {"compiler", required_argument, NULL, 'C'},
-                                          {"plugin", required_argument, NULL, 'P'},
+  static const struct option options[] = {MCA_INPUT_OPTIONS,
+                                          {"output", required_argument, NULL, 'o'},
                                           {"profile", required_argument, NULL, 'r'},
-                                          {"function", required_argument, NULL, 'F'},
                                           {"accept", required_argument, NULL, 'a'},
                                           {"ignore", required_argument, NULL, 'i'},
                                           {0}};

@@ -28,8 +28,8 @@ static const char help[] =
     "  --no-werror          report failures, and still exit with 0\n"
     "  --post-link=FILE     check FILE as the last step of its link: report on standard error,\n"
     "                       and delete it unless it passes, so that the next build fails again\n"
-    "  --compiler=PROGRAM, --plugin=FILE\n"
-    "                       for source files, as in 'mca analyze'\n\n"
+    "  -p BUILD, --compiler=PROGRAM, --plugin=FILE, --no-plugin, --debug-dir=FOLDER\n"
+    "                       as in 'mca analyze'\n\n"
     "Exit status: 0 passed, 1 failed, 2 bad usage, unreadable input or no marked loops.\n";
 
 typedef enum Format { TEXT, JSON, SARIF, GITHUB, MARKDOWN } Format;
@@ -74,7 +74,7 @@ static bool take_option(int option, Request *request, McaArena *arena, McaError 
     request->gate.severity = option == 'e' ? MCA_ERROR : MCA_WARNING;
     request->never_fails = option == 'n';
     return true;
-  case 'p':
+  case 'l':
     request->post_link = optarg;
     *MCA_PUSH(arena, &request->input.files) = optarg;
     return true;
@@ -151,15 +151,19 @@ static McaExit check(Request *request, McaArena *arena, McaError *error) {
 }
 
 static McaExit run(int argc, char **argv, McaArena *arena, McaError *error) {
-  static const struct option options[] = {
-      {"baseline", required_argument, NULL, 'b'},  {"threshold", required_argument, NULL, 't'},
-      {"arch", required_argument, NULL, 'A'},      {"format", required_argument, NULL, 'f'},
-      {"output", required_argument, NULL, 'o'},    {"quiet", no_argument, NULL, 'q'},
-      {"werror", no_argument, NULL, 'e'},          {"no-werror", no_argument, NULL, 'n'},
-      {"post-link", required_argument, NULL, 'p'}, {"compiler", required_argument, NULL, 'C'},
-      {"plugin", required_argument, NULL, 'P'},    {"profile", required_argument, NULL, 'r'},
-      {"function", required_argument, NULL, 'F'},  {"ignore", required_argument, NULL, 'i'},
-      {"strict", no_argument, NULL, 's'},          {0}};
+  static const struct option options[] = {MCA_INPUT_OPTIONS,
+                                          {"baseline", required_argument, NULL, 'b'},
+                                          {"threshold", required_argument, NULL, 't'},
+                                          {"format", required_argument, NULL, 'f'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"quiet", no_argument, NULL, 'q'},
+                                          {"werror", no_argument, NULL, 'e'},
+                                          {"no-werror", no_argument, NULL, 'n'},
+                                          {"post-link", required_argument, NULL, 'l'},
+                                          {"profile", required_argument, NULL, 'r'},
+                                          {"ignore", required_argument, NULL, 'i'},
+                                          {"strict", no_argument, NULL, 's'},
+                                          {0}};
   Request request = {.gate = {.threshold = MCA_DEFAULT_THRESHOLD, .severity = MCA_WARNING}};
   mca_inputs_take_flags(&request.input, &argc, argv);
   bool usable = true;
@@ -170,7 +174,7 @@ static McaExit run(int argc, char **argv, McaArena *arena, McaError *error) {
            mca_inputs_spare(&request.input, request.output, error) &&
            mca_option_spares(request.output, request.baseline, error);
   struct stat linked;
-  if (request.post_link && stat(request.post_link, &linked) == 0 && !S_ISREG(linked.st_mode))
+  if (request.post_link && stat(request.post_link, &linked) == 0 && S_ISCHR(linked.st_mode))
     return MCA_EXIT_OK; // gcc -o /dev/null
   McaExit status = usable ? check(&request, arena, error) : MCA_EXIT_ERROR;
   if (request.post_link && status != MCA_EXIT_OK)
