@@ -42,6 +42,14 @@ bool mca_baseline_accept(McaBaseline *baseline, const McaBaseline *present, cons
     return mca_fail(error, "'%s' was recorded %s a profile, so accept a loop %s one",
                     baseline->path, baseline->run.core ? "with" : "without",
                     baseline->run.core ? "with" : "without");
+  if (baseline->run.core && (strcmp(baseline->run.core, present->run.core) != 0 ||
+                             strcmp(baseline->run.model, present->run.model) != 0))
+    return mca_fail(
+        error,
+        "the run in '%s' was predicted for %s by gcc-mca %s, and this one for %s by %s; "
+        "record all of it again, without --accept",
+        baseline->path, baseline->run.core, baseline->run.model, present->run.core,
+        present->run.model);
   McaNumbering *hosts = mca_numbering_new(arena);
   add_hosts(&baseline->entries, glob, hosts, arena);
   add_hosts(&present->entries, glob, hosts, arena);
@@ -55,7 +63,7 @@ bool mca_baseline_accept(McaBaseline *baseline, const McaBaseline *present, cons
   baseline->run.cycles = fmin(baseline->run.cycles + fmax(accepted, 0),
                               fmax(baseline->run.cycles, present->run.cycles));
   add_entries(&baseline->entries, hosts, false, &entries, arena);
-  mca_sort_entries(&entries);
+  mca_sort_entries(&entries, arena);
   baseline->entries = entries;
   return true;
 }

@@ -358,6 +358,6 @@ const McaBaseline *mca_baseline_read(FILE *file, const char *path, McaArena *are
                                   : "the baseline is empty; record one with 'mca baseline'");
     return NULL;
   }
-  mca_sort_entries(&baseline->entries);
+  mca_sort_entries(&baseline->entries, arena);
   return baseline;
 }

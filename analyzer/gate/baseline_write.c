@@ -59,7 +59,7 @@ static McaEntryList shorten_paths(const McaEntryList *entries, McaArena *arena) 
       entry->file = start;
     }
   }
-  mca_sort_entries(&shortened);
+  mca_sort_entries(&shortened, arena);
   return shortened;
 }
 

@@ -191,16 +191,23 @@ bool mca_is_kernel(const McaScore *score) {
   return !score->work.inner_loops && !score->work.has_calls && !score->lower_bound;
 }
 
+// A loop of a few elements becomes a handful of instructions, in registers that it shares with the
+// rest of its function. An edit anywhere there can make the allocator reload a pointer before it,
+// which costs a cycle or so each run, and that alone may be half of so small a figure. A percentage
+// cannot tell this from a real change, so the growth of a whole run has a floor in cycles.
+static bool is_within_a_reload(const McaScore *before, const McaScore *after) {
+  static const double RELOAD_CYCLES = 2;
+  double elements = before->estimate.elements_per_run;
+  return elements == after->estimate.elements_per_run &&
+         (after->cycles - before->cycles) * elements < RELOAD_CYCLES;
+}
+
 bool mca_is_glaring(const McaScore *before, const McaScore *after, McaChange change,
                     bool is_sure_match) {
   Pair pair = {.before = before, .after = after, .scale = change.scale};
   bool are_kernels = mca_is_kernel(before) && mca_is_kernel(after);
   bool is_much = trend(&pair, before->cycles, after->cycles, GLARING_THRESHOLD) > 0;
-  // So little in a whole run is lost among the code around it.
-  enum { TRIFLING_CYCLES = 2 };
-  double run_was = before->cycles * before->estimate.elements_per_run;
-  if (after->cycles * after->estimate.elements_per_run - run_was < TRIFLING_CYCLES &&
-      before->estimate.elements_per_run == after->estimate.elements_per_run)
+  if (is_within_a_reload(before, after))
     return false;
   // Scalar code in the place of intrinsics is another function, and still the same work.
   if (change.kind == MCA_CHANGE_LOST_LIBRARY ||

@@ -79,13 +79,15 @@ bool mca_same_path(const McaEntry *left, const McaEntry *right) {
 }
 
 // Content decides, so that the order of the objects on the command line does not.
-static int compare_content(const McaEntry *left, const McaEntry *right) {
+static int compare_content(const McaEntry *left, const McaEntry *right, McaArena *arena) {
   int order = compare_source(left, right);
   order = order ? order : strcmp(left->host, right->host);
   // Code before none, which lets a copy with code stand for its loop.
   order = order ? order : MCA_ORDER(mca_entry_has_code(right), mca_entry_has_code(left));
   order = order ? order : mca_compare_snapshots(left->snapshot, right->snapshot);
   order = order ? order : MCA_ORDER(left->instance, right->instance);
+  // One header's function may call another static function in each file.
+  order = order ? order : mca_compare_with_callees(left->snapshot, right->snapshot, arena);
   order = order ? order : compare_code(left, right);
   order = order ? order : MCA_ORDER(left->core_count, right->core_count);
   for (size_t i = 0; !order && i < left->core_count; i++)
@@ -93,13 +95,16 @@ static int compare_content(const McaEntry *left, const McaEntry *right) {
   return order ? order : MCA_ORDER(left->budget, right->budget);
 }
 
-static int compare_entries(const void *left, const void *right) {
+static int compare_entries(const void *left, const void *right, void *arena) {
   const McaEntry *a = left, *b = right;
-  int order = compare_content(a, b);
+  int order = compare_content(a, b, arena);
   return order ? order : MCA_ORDER(a->position, b->position);
 }
 
-void mca_sort_entries(McaEntryList *entries) { MCA_SORT(entries, compare_entries); }
+void mca_sort_entries(McaEntryList *entries, McaArena *arena) {
+  if (entries->count)
+    qsort_r(entries->items, entries->count, sizeof *entries->items, compare_entries, arena);
+}
 
 static McaEntry entry_of(const McaRegion *region, McaArena *arena) {
   const char *symbol = mca_or_empty(region->symbol);
@@ -134,9 +139,9 @@ static void add_path(McaEntry *entry, McaDecoders *decoders, McaArena *arena) {
 }
 
 // An entry without code stands for its loop only where no other copy is left.
-static bool adds_nothing(const McaEntry *entry, const McaEntry *previous) {
+static bool adds_nothing(const McaEntry *entry, const McaEntry *previous, McaArena *arena) {
   if (mca_entry_has_code(entry))
-    return compare_content(entry, previous) == 0;
+    return compare_content(entry, previous, arena) == 0;
   return mca_same_source_loop(entry, previous) && strcmp(entry->host, previous->host) == 0;
 }
 
@@ -212,10 +217,10 @@ McaEntryList mca_gate_entries(const McaRegionList *regions, bool with_paths, Mca
   }
   mca_take_callees(&collector.camera);
   McaEntryList entries = collector.entries;
-  mca_sort_entries(&entries);
+  mca_sort_entries(&entries, arena);
   size_t kept = 0;
   for (size_t i = 0; i < entries.count; i++) {
-    if (!kept || !adds_nothing(&entries.items[i], &entries.items[kept - 1]))
+    if (!kept || !adds_nothing(&entries.items[i], &entries.items[kept - 1], arena))
       entries.items[kept++] = entries.items[i];
   }
   entries.count = kept;
@@ -246,29 +251,48 @@ const char *mca_entry_title(const McaEntry *entry, McaArena *arena) {
              : mca_format(arena, "loop %u of '%s'", (unsigned)entry->order, entry->function);
 }
 
-McaInstructionList mca_entry_instructions(const McaEntry *entry, McaDecoders *decoders,
-                                          McaArena *arena) {
-  McaInstructionList list = {0};
+static McaInstructionList path_instructions(const McaEntry *entry, McaDecoders *decoders,
+                                            McaArena *arena) {
   McaListing listing;
   McaError ignored;
-  if (entry->code.path_count) {
-    if (mca_decode_code(&entry->code, NULL, decoders, arena, &listing, &ignored))
-      for (size_t i = 0; i < listing.count; i++)
-        *MCA_PUSH(arena, &list) = listing.instructions[i];
-    return list;
-  }
+  if (!entry->code.path_count ||
+      !mca_decode_code(&entry->code, NULL, decoders, arena, &listing, &ignored))
+    return (McaInstructionList){0};
+  return (McaInstructionList){listing.instructions, listing.count, listing.count};
+}
+
+static McaInstructionList kept_instructions(const McaEntry *entry, bool with_inner_loops,
+                                            McaDecoders *decoders, McaArena *arena) {
   const McaSnapshot *snapshot = entry->snapshot;
-  const McaDecoder *decoder = snapshot ? mca_decoder(decoders, snapshot->isa, &ignored) : NULL;
-  const uint32_t *instances = decoder ? mca_snapshot_instances(snapshot, true, arena) : NULL;
-  bool is_body = false;
-  for (size_t i = 0; decoder && i < snapshot->loops.count; i++)
-    is_body |= snapshot->loops.items[i].facts.instance == entry->instance &&
+  bool *is_wanted = MCA_NEW(arena, bool, snapshot->instance_count + 1), is_body = false;
+  for (uint32_t i = 1; i <= snapshot->instance_count; i++)
+    is_wanted[i] = i == entry->instance ||
+                   (with_inner_loops && mca_instance_lies_in(snapshot, i, entry->instance));
+  for (size_t i = 0; i < snapshot->loops.count; i++)
+    is_body |= is_wanted[snapshot->loops.items[i].facts.instance] &&
                snapshot->loops.items[i].facts.role == MCA_ROLE_REGION;
+  const uint32_t *instances = mca_snapshot_instances(snapshot, true, arena);
+  McaError ignored;
+  const McaDecoder *decoder = mca_decoder(decoders, snapshot->isa, &ignored);
+  McaInstructionList list = {0};
   for (size_t i = 0; decoder && i < snapshot->code.count; i++) {
     McaBytes bytes = mca_kept_bytes(snapshot, i);
-    if ((instances[i] == entry->instance || is_body) &&
+    if ((is_wanted[instances[i]] || is_body) &&
         !mca_next_instruction(decoder, &bytes, MCA_PUSH(arena, &list)))
       list.count--;
   }
   return list;
+}
+
+McaInstructionList mca_entry_instructions(const McaEntry *entry, McaDecoders *decoders,
+                                          McaArena *arena) {
+  return entry->snapshot && !entry->code.path_count
+             ? kept_instructions(entry, false, decoders, arena)
+             : path_instructions(entry, decoders, arena);
+}
+
+McaInstructionList mca_nest_instructions(const McaEntry *entry, McaDecoders *decoders,
+                                         McaArena *arena) {
+  return entry->snapshot ? kept_instructions(entry, true, decoders, arena)
+                         : path_instructions(entry, decoders, arena);
 }

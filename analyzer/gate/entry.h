@@ -55,8 +55,12 @@ typedef MCA_LIST(McaInstruction) McaInstructionList;
 // Those of its path if it has one; else of its main copies, without the loops inside them.
 McaInstructionList mca_entry_instructions(const McaEntry *entry, McaDecoders *decoders,
                                           McaArena *arena);
+// Those of its main copies with the loops inside them; without a snapshot, of its path.
+McaInstructionList mca_nest_instructions(const McaEntry *entry, McaDecoders *decoders,
+                                         McaArena *arena);
+
 // By file, function, order and copy.
-void mca_sort_entries(McaEntryList *entries);
+void mca_sort_entries(McaEntryList *entries, McaArena *arena);
 bool mca_same_source_loop(const McaEntry *left, const McaEntry *right);
 // Whether the analysis would read the same of both paths.
 bool mca_same_path(const McaEntry *left, const McaEntry *right);

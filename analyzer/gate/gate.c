@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "elf/functions.h"
 #include "elf/names.h"
+#include "gate/change.h"
 #include "gate/judge_run.h"
 #include "gate/match.h"
 #include "isa/platform.h"
@@ -21,21 +22,19 @@ typedef struct Gate {
   McaVerdict *verdict;
 } Gate;
 
-const char *mca_outcome_name(McaOutcome outcome) {
-  static const char *const names[MCA_OUTCOME_COUNT] = {
-      [MCA_OUTCOME_REGRESSION] = "regression",
-      [MCA_OUTCOME_OVER_BUDGET] = "over-budget",
-      [MCA_OUTCOME_LOST_FIGURE] = "lost-figure",
-      [MCA_OUTCOME_IMPROVEMENT] = "improvement",
-      [MCA_OUTCOME_NEW] = "new",
-      [MCA_OUTCOME_REMOVED] = "gone",
-      [MCA_OUTCOME_UNCERTAIN] = "uncertain",
-      [MCA_OUTCOME_UNCHECKED] = "unchecked",
-      [MCA_OUTCOME_IGNORED] = "ignored",
-      [MCA_OUTCOME_UNCHANGED] = "unchanged",
-  };
-  return names[outcome];
-}
+const McaOutcomeWords mca_outcome_words[MCA_OUTCOME_COUNT] = {
+    [MCA_OUTCOME_REGRESSION] = {"regression", "regression", "slower", "Regressions"},
+    [MCA_OUTCOME_OVER_BUDGET] = {"over-budget", "budget", "over budget", "Over budget"},
+    [MCA_OUTCOME_LOST_FIGURE] = {"lost-figure", "lost-figure", "without a figure",
+                                 "Loops without a figure"},
+    [MCA_OUTCOME_UNCERTAIN] = {"uncertain", "uncertain", "uncertain", "Depending on the data"},
+    [MCA_OUTCOME_IMPROVEMENT] = {"improvement", "improvement", "faster", "Improvements"},
+    [MCA_OUTCOME_NEW] = {"new", "new-loop", "new", "New loops"},
+    [MCA_OUTCOME_REMOVED] = {"gone", "removed-loop", "gone", "Loops that have gone"},
+    [MCA_OUTCOME_UNCHECKED] = {"unchecked", "unchecked", "unchecked", "Unchecked"},
+    [MCA_OUTCOME_IGNORED] = {"ignored", "ignored", "ignored", "Ignored"},
+    [MCA_OUTCOME_UNCHANGED] = {"unchanged", "change", "fine", "Within their limits"},
+};
 
 bool mca_fail_without_marks(const char *const *files, size_t count, McaError *error) {
   return mca_fail(error,
@@ -111,8 +110,6 @@ static bool check_earlier(Gate *gate, const McaEntry *before, const McaEntry *af
 static void compare_on(Gate *gate, const McaEntry *before, const McaEntry *after,
                        const McaCore *core, bool *outdated) {
   McaComparison comparison = mca_judge(&gate->judge, before, after, core, outdated);
-  comparison.earlier = before;
-  comparison.later = after;
   *MCA_PUSH(gate->arena, &gate->verdict->comparisons) = comparison;
   mca_arena_reset(gate->scratch);
   mca_scorer_tidy(&gate->scorer);
@@ -192,11 +189,11 @@ static void look_for_lost_way(Gate *gate, const McaEntry *gone) {
     if (any->later != present.items[0] || !any->loop.core)
       continue;
     McaScore score = mca_score(&gate->scorer, gone, any->loop.core, MCA_WEIGHTS_KEPT);
-    McaLostWay lost =
-        mca_find_lost_way(&gate->scorer, &score, earlier, present, gate->options->threshold);
+    McaLostWay lost = mca_find_lost_way(&gate->scorer, &score, earlier, present);
     for (McaComparison *heir = first; lost.successor && heir < end; heir++)
       if (heir->later && (heir->later == lost.successor || heir->earlier == lost.successor) &&
-          heir->loop.core == any->loop.core && !heir->fails)
+          heir->loop.core == any->loop.core && !heir->fails &&
+          mca_exceeds(lost.after, lost.before, heir->threshold))
         mca_judge_lost_way(&gate->judge, gone, lost, heir);
   }
   mca_arena_reset(gate->scratch);
@@ -253,10 +250,8 @@ static bool compare_all(Gate *gate, size_t region_count, McaError *error) {
     const McaEntry *gone = gate->judge.removed.items[i];
     if (gone->snapshot)
       look_for_lost_way(gate, gone);
-    McaComparison comparison =
+    *MCA_PUSH(arena, &gate->verdict->comparisons) =
         mca_judge_removed(&gate->judge, gone, is_missed(gate, gone, &matching));
-    comparison.earlier = gone;
-    *MCA_PUSH(arena, &gate->verdict->comparisons) = comparison;
   }
   return true;
 }
@@ -346,7 +341,7 @@ bool mca_gate_check(const McaRegionList *regions, const McaGateOptions *options,
   Gate gate = {
       .options = options,
       .scorer = mca_scorer(arena),
-      .judge = {.options = options, .scorer = &gate.scorer, .arena = arena},
+      .judge = {.options = options, .scorer = &gate.scorer, .arena = arena, .verdict = verdict},
       .arena = arena,
       .scratch = mca_arena_child(arena),
       .before = chosen_entries(options, arena),

@@ -35,14 +35,19 @@ typedef enum McaOutcome {
   MCA_OUTCOME_COUNT,
 } McaOutcome;
 
-// As JSON spells it.
-const char *mca_outcome_name(McaOutcome outcome);
+typedef struct McaOutcomeWords {
+  const char *name;    // in JSON
+  const char *rule;    // of its findings
+  const char *counted; // after a number in the summary
+  const char *heading; // in Markdown
+} McaOutcomeWords;
+
+extern const McaOutcomeWords mca_outcome_words[MCA_OUTCOME_COUNT];
 
 // One loop on one core.
 typedef struct McaComparison {
   McaOutcome outcome;
   bool fails;
-  bool has_company;                // the figures take in loops that only one side has
   const McaEntry *earlier, *later; // NULL on the side that lacks it
   // `loop.region` is one of the caller's; for a removed loop it is made from the baseline.
   // `loop.core` is NULL where there is no code. The figures are for the best placement. The
@@ -53,6 +58,13 @@ typedef struct McaComparison {
   double before, after;         // cycles for one present element; NAN if there are none
   double threshold;             // in percent
   double run_before, run_after; // its cycles in two profiled runs; NAN without those
+
+  // The rest is the gate's own.
+  bool has_company;            // the figures take in loops that only one side has
+  const McaEntry *new_company; // the first such loop of the present build; or NULL
+  // What holds whatever the baseline says, and so outlasts a verdict that is taken back.
+  McaOutcome budget_outcome;
+  McaFindingList own_findings;
 } McaComparison;
 
 // In percent; NAN without both figures.

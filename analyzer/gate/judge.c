@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "gate/baseline.h"
+#include "gate/budget.h"
 #include "gate/change.h"
 #include "gate/explain.h"
-#include "gate/likeness.h"
+#include "gate/format_1.h"
 #include "report/wording.h"
 
 typedef struct Case {
@@ -17,38 +18,30 @@ typedef struct Case {
   McaArena *arena;
 } Case;
 
-static const char *const rules[MCA_OUTCOME_COUNT] = {
-    [MCA_OUTCOME_REGRESSION] = "regression",   [MCA_OUTCOME_OVER_BUDGET] = "budget",
-    [MCA_OUTCOME_LOST_FIGURE] = "lost-figure", [MCA_OUTCOME_UNCERTAIN] = "uncertain",
-    [MCA_OUTCOME_IMPROVEMENT] = "improvement", [MCA_OUTCOME_NEW] = "new-loop",
-    [MCA_OUTCOME_REMOVED] = "removed-loop",    [MCA_OUTCOME_UNCHECKED] = "unchecked",
-    [MCA_OUTCOME_IGNORED] = "ignored",         [MCA_OUTCOME_UNCHANGED] = "change"};
+static bool is_failure(const McaJudge *judge, McaOutcome outcome) {
+  bool is_open = outcome == MCA_OUTCOME_UNCERTAIN || outcome == MCA_OUTCOME_UNCHECKED;
+  return outcome <= MCA_OUTCOME_LOST_FIGURE || (is_open && judge->options->is_strict);
+}
 
 void mca_conclude(const McaJudge *judge, McaComparison *comparison, McaOutcome outcome,
                   double worth, const char *text) {
-  bool is_open = outcome == MCA_OUTCOME_UNCERTAIN || outcome == MCA_OUTCOME_UNCHECKED;
-  bool fails = outcome <= MCA_OUTCOME_LOST_FIGURE || (is_open && judge->options->is_strict);
+  bool fails = is_failure(judge, outcome);
   comparison->fails |= fails;
   if (outcome < comparison->outcome)
     comparison->outcome = outcome;
   *MCA_PUSH(judge->arena, &comparison->loop.findings) = (McaFinding){
       .severity = fails ? judge->options->severity : MCA_NOTE,
-      .rule = rules[outcome],
+      .rule = mca_outcome_words[outcome].rule,
       .location = comparison->loop.region->location,
       .text = text,
       .worth = isfinite(worth) ? fabs(worth) : 0,
   };
 }
 
-void mca_acquit(McaComparison *comparison) {
-  McaFindingList *findings = &comparison->loop.findings;
-  size_t kept = 0;
-  for (size_t i = 0; i < findings->count; i++)
-    if (kept || strcmp(findings->items[i].rule, rules[MCA_OUTCOME_OVER_BUDGET]) == 0)
-      findings->items[kept++] = findings->items[i];
-  findings->count = kept;
-  comparison->fails = kept;
-  comparison->outcome = kept ? MCA_OUTCOME_OVER_BUDGET : MCA_OUTCOME_UNCHANGED;
+void mca_acquit(const McaJudge *judge, McaComparison *comparison) {
+  comparison->outcome = comparison->budget_outcome;
+  comparison->fails = is_failure(judge, comparison->outcome);
+  comparison->loop.findings = comparison->own_findings;
 }
 
 // Each conclusion ends with the loop that it was held against, in the words that --accept takes.
@@ -127,6 +120,28 @@ static void tell_change(const Case *at, const McaScore *before, const McaScore *
     mca_explain_change(before, after, change.scale, at->arena, &at->comparison->loop.findings);
 }
 
+// Whether another loop on this core has already had such an outcome for the same new loops.
+static bool is_company_told(const Case *at, McaCompany company, McaOutcome outcome) {
+  const McaVerdict *verdict = at->judge->verdict;
+  for (const McaComparison *other = verdict->comparisons.items;
+       other < MCA_END(&verdict->comparisons); other++)
+    if (other->new_company == company.first && other->loop.core == at->comparison->loop.core &&
+        other->outcome <= outcome)
+      return true;
+  return false;
+}
+
+// Whether a loop that is slower with its company is so on any data. A new loop may be a rare
+// clean-up, unless it goes over the same array or has a mark. Of the loops that `all` sweeps up,
+// only a plain second pass after a plain loop of unknown length is sure to matter.
+static bool is_surely_slower(const McaScore *before, const McaScore *after, McaCompany gone,
+                             McaCompany added) {
+  if (!after->entry->is_swept)
+    return added.is_second_pass || (after->entry->has_mark && added.first->has_mark);
+  return added.is_second_pass && added.is_kernel && mca_is_kernel(after) && !gone.count &&
+         isnan(after->estimate.elements_per_run) && !before->work.choices;
+}
+
 // Returns false if the loops that have come or gone beside it do not bear on the verdict.
 static bool tell_together(const Case *at, const McaScore *before, const McaScore *after,
                           McaChange change) {
@@ -135,25 +150,24 @@ static bool tell_together(const Case *at, const McaScore *before, const McaScore
   McaComparison *comparison = at->comparison;
   double was = (before->cycles + old.cycles) * change.scale, now = after->cycles + new.cycles;
   bool is_slower = mca_exceeds(now, was, comparison->threshold);
-  bool was_convicted = mca_is_slower(change.kind);
-  bool is_fused = old.count && was_convicted && !is_slower;
+  bool is_fused = old.count && mca_is_slower(change.kind) && !is_slower;
   bool is_split = new.count &&change.kind == MCA_CHANGE_FASTER;
   bool has_new_pass = new.is_second_pass &&is_slower &&change.kind <= MCA_CHANGE_FASTER;
   if (!is_fused && !is_split && !has_new_pass)
     return false;
+  McaChangeKind kind = mca_exceeds(was, now, comparison->threshold) ? MCA_CHANGE_FASTER
+                       : !is_slower                                 ? MCA_CHANGE_NONE
+                       : is_surely_slower(before, after, old, new)  ? MCA_CHANGE_SLOWER
+                                                                    : MCA_CHANGE_BY_USE;
+  // A new pass runs in turn with every loop over its array, and is still one change.
+  if (change.kind == MCA_CHANGE_NONE && is_company_told(at, new, verdicts[kind].outcome))
+    return false;
   comparison->has_company = true;
+  comparison->new_company = new.first;
   comparison->before = was;
   comparison->after = now;
-  bool is_faster = mca_exceeds(was, now, comparison->threshold);
-  if (!is_slower && !is_faster)
+  if (kind == MCA_CHANGE_NONE)
     return true;
-  bool is_sure = is_faster || new.is_second_pass || (after->entry->has_mark && new.first->has_mark);
-  if (is_slower && after->entry->is_swept)
-    is_sure = new.is_second_pass &&new.is_kernel &&mca_is_kernel(after) &&
-              !old.count &&isnan(after->estimate.elements_per_run) && !before->work.choices;
-  McaChangeKind kind = !is_sure    ? MCA_CHANGE_BY_USE
-                       : is_faster ? MCA_CHANGE_FASTER
-                                   : MCA_CHANGE_SLOWER;
   conclude(at, verdicts[kind].outcome, now / was - 1,
            change_text(at, before, after, verdicts[kind].heading));
   if (new.count)
@@ -223,52 +237,14 @@ static void compare_scores(const Case *at, const McaScore *before, const McaScor
   tell_change(at, before, after, change);
 }
 
-// Whether the loop still has each instruction of the path that the baseline chose.
-static bool holds_path(const Case *at, const McaEntry *after) {
-  McaScorer *scorer = at->judge->scorer;
-  McaEntry whole = *after;
-  whole.code.path_count = 0;
-  McaInstructionList old = mca_entry_instructions(at->earlier, scorer->decoders, scorer->scores);
-  McaNumbering *forms = mca_numbering_new(scorer->scores);
-  for (whole.instance = 1; whole.instance <= after->snapshot->instance_count; whole.instance++) {
-    if (!mca_instance_lies_in(after->snapshot, whole.instance, after->instance))
-      continue;
-    McaInstructionList new = mca_entry_instructions(&whole, scorer->decoders, scorer->scores);
-    for (size_t i = 0; i < new.count; i++)
-      mca_number_of(forms, new.items[i].form);
-  }
-  for (size_t i = 0; i < old.count; i++) {
-    const char *form = old.items[i].form;
-    if (old.items[i].operation != MCA_OP_NOP && !mca_flow_jumps(old.items[i].flow) &&
-        mca_find_number(forms, form, strlen(form)) == SIZE_MAX)
-      return false;
-  }
-  return true;
-}
-
-// Format 1 has one path, which an earlier plugin chose and counted by other rules.
 static void compare_paths(const Case *at, const McaScore *whole, bool *is_outdated) {
-  McaScorer *scorer = at->judge->scorer;
-  const McaEntry *after = whole->entry;
-  McaScore old = mca_score_path(scorer, at->earlier, whole->core);
-  McaScore new = mca_score_path(scorer, after, whole->core);
-  *is_outdated |= at->earlier->code.path_count && old.missing && !new.missing;
-  bool has_ways = after->snapshot && (after->region->path_choice != MCA_PATH_ONLY || new.missing);
-  bool is_recounted =
-      !old.missing &&
-      !new.missing &&old.elements !=
-          new.elements &&mca_sketch(at->earlier, scorer->decoders, scorer->scores).signature ==
-          mca_sketch(after, scorer->decoders, scorer->scores).signature;
-  bool is_same = mca_same_path(at->earlier, after) || is_recounted;
-  if (!old.missing && new.missing && !whole->missing && after->region->fate)
-    new = *whole;
-  else if (has_ways && !old.missing && (is_same || holds_path(at, after)))
-    is_same = true;
-  if (is_same && !old.missing)
+  McaPathPair paths = mca_pair_paths(at->judge->scorer, at->earlier, whole);
+  *is_outdated |= paths.is_outdated;
+  if (paths.is_same)
     at->comparison->before = at->comparison->after;
   else
-    compare_scores(at, &old, &new);
-  if (has_ways && at->comparison->outcome == MCA_OUTCOME_UNCHANGED)
+    compare_scores(at, &paths.before, &paths.after);
+  if (paths.has_others && at->comparison->outcome == MCA_OUTCOME_UNCHANGED)
     conclude(
         at, MCA_OUTCOME_UNCHECKED, 0,
         mca_format(at->arena,
@@ -306,58 +282,16 @@ static void judge_against_baseline(const Case *at, const McaScore *after, bool *
   }
 }
 
-// NAN unless the run has enough of the loop.
-static double cycles_in_run(const Case *at, const McaScore *after) {
-  const McaPricedRun *run = at->judge->run;
-  const McaRegion *region = after->entry->region;
-  if (!run || !region->binary)
-    return NAN;
-  McaScorer *scorer = at->judge->scorer;
-  McaEstimateOptions options = {.runs = {&run, 1, 1}};
-  McaEstimate estimate = mca_estimate_loop(
-      mca_estimator(region, 1, options, scorer->decoders, scorer->scores), region, after->core);
-  return estimate.run.is_replayed ? mca_total(&estimate.cost) : NAN;
-}
-
-static void judge_against_budget(const Case *at, const McaScore *after, double budget) {
-  McaArena *arena = at->arena;
-  const McaRegion *region = after->entry->region;
-  // A manual region has no elements: its budget is for one pass.
-  bool counted =
-      after->estimate.counts_elements || (region->role == MCA_ROLE_REGION && !region->fate);
-  if (after->missing || !counted) {
-    // The first format of records has no code for an outer loop, whose inner loops have its budget.
-    if (region->role != MCA_ROLE_OUTER || region->header)
-      conclude(at, MCA_OUTCOME_LOST_FIGURE, 0,
-               mca_format(arena, "the budget of %g cannot be checked%s: the loop %s", budget,
-                          at->on_core,
-                          after->missing ? after->missing
-                                         : "does an unknown number of elements an iteration"));
-    return;
-  }
-  // A guess must not fail a build, so without a run it is the least figure that counts.
-  double in_run = cycles_in_run(at, after);
-  double cycles = isnan(in_run) ? after->estimate.cost.least : in_run;
-  if (mca_exceeds(cycles, budget, 0)) {
-    bool explained = at->comparison->outcome == MCA_OUTCOME_REGRESSION;
-    bool is_least = isnan(in_run) && (after->lower_bound || mca_exceeds(after->cycles, cycles, 1));
-    conclude(at, MCA_OUTCOME_OVER_BUDGET, cycles / budget - 1,
-             mca_format(arena, "over budget%s: %s%s cycles/%s%s, the budget is %g (%+.0f%%)",
-                        at->on_core, is_least ? "at least " : "", mca_figure_text(cycles, arena),
-                        mca_score_unit(after), isnan(in_run) ? "" : " in the run", budget,
-                        100 * (cycles / budget - 1)));
-    if (!explained)
-      mca_explain_change(NULL, after, 1, arena, &at->comparison->loop.findings);
-  } else if (isnan(in_run) && after->lower_bound) {
-    conclude(at, MCA_OUTCOME_UNCHECKED, 0,
-             mca_format(arena, "the budget of %g may not hold%s: %s is a lower bound", budget,
-                        at->on_core, mca_figure_text(after->cycles, arena)));
-  } else if (isnan(in_run) && mca_exceeds(after->cycles, budget, 0)) {
-    conclude(at, MCA_OUTCOME_UNCERTAIN, 0,
-             mca_format(arena, "the budget of %g holds%s only on some data: %s, and %s at best",
-                        budget, at->on_core, mca_score_text(after, arena),
-                        mca_figure_text(cycles, arena)));
-  }
+static void judge_against_budget(const Case *at, const McaScore *after) {
+  McaComparison *comparison = at->comparison;
+  McaBudgetVerdict budget =
+      mca_weigh_budget(at->judge->scorer, at->judge->run, after, at->on_core, at->arena);
+  bool is_explained = comparison->outcome == MCA_OUTCOME_REGRESSION;
+  comparison->budget_outcome = budget.outcome;
+  if (budget.outcome != MCA_OUTCOME_UNCHANGED)
+    conclude(at, budget.outcome, budget.excess, budget.text);
+  if (budget.outcome == MCA_OUTCOME_OVER_BUDGET && !is_explained)
+    mca_explain_change(NULL, after, 1, at->arena, &comparison->loop.findings);
 }
 
 // Adds a note if the loop's present address costs more than its threshold.
@@ -382,42 +316,55 @@ static void judge_placement(const Case *at, const McaScore *after) {
                mca_figure_text(mca_per_element(after, placed.cycles_anywhere), at->arena));
 }
 
+static McaComparison comparison_of(const McaEntry *before, const McaEntry *after,
+                                   const McaRegion *region) {
+  return (McaComparison){
+      .outcome = MCA_OUTCOME_UNCHANGED,
+      .earlier = before,
+      .later = after,
+      .loop = {.region = region, .cycles_per_iteration = NAN, .cycles_per_element = NAN},
+      .before = NAN,
+      .after = NAN,
+      .threshold = NAN,
+      .run_before = NAN,
+      .run_after = NAN,
+      .budget_outcome = MCA_OUTCOME_UNCHANGED,
+  };
+}
+
+static void set_figures(McaComparison *comparison, const McaScore *score) {
+  McaLoopReport *loop = &comparison->loop;
+  comparison->per_iteration = !score->estimate.counts_elements;
+  comparison->after = score->cycles;
+  loop->has_figure = !score->missing;
+  loop->lower_bound = score->lower_bound;
+  loop->elements = score->elements;
+  loop->cycles_per_iteration = score->cycles / mca_per_element(score, 1);
+  loop->cycles_per_element = comparison->per_iteration ? NAN : score->cycles;
+  loop->bottleneck = score->analysis.bottleneck;
+  loop->flops = score->analysis.flops;
+}
+
 McaComparison mca_judge(const McaJudge *judge, const McaEntry *before, const McaEntry *after,
                         const McaCore *core, bool *is_outdated) {
   const McaGateOptions *options = judge->options;
   const McaRegion *region = after->region;
+  McaComparison comparison = comparison_of(before, after, region);
+  comparison.loop.core = core;
+  comparison.threshold = region->threshold > 0 ? region->threshold : options->threshold;
   // Most of a large program is as it was, and scoring it is most of a check's time.
   if (options->omits_figures && before && after->snapshot && !(after->budget > 0) &&
       !after->has_mark && is_unchanged(before, after, judge->scorer->scores))
-    return (McaComparison){.outcome = MCA_OUTCOME_UNCHANGED,
-                           .loop = {.region = region, .core = core},
-                           .threshold = options->threshold};
+    return comparison;
   McaScore score = mca_score(judge->scorer, after, core, MCA_WEIGHTS_KEPT);
-  bool counts = score.estimate.counts_elements;
-  McaComparison comparison = {
-      .outcome = MCA_OUTCOME_UNCHANGED,
-      .loop = {.region = region,
-               .core = core,
-               .has_figure = !score.missing,
-               .lower_bound = score.lower_bound,
-               .elements = score.elements,
-               .cycles_per_iteration = score.cycles / mca_per_element(&score, 1),
-               .cycles_per_element = counts ? score.cycles : NAN,
-               .bottleneck = score.analysis.bottleneck,
-               .flops = score.analysis.flops},
-      .per_iteration = !counts,
-      .before = NAN,
-      .after = score.cycles,
-      .threshold = region->threshold > 0 ? region->threshold : options->threshold,
-      .run_before = NAN,
-      .run_after = NAN,
-  };
+  set_figures(&comparison, &score);
   Case at = {judge, before, core ? mca_format(judge->arena, " on %s", core->name) : "", &comparison,
              judge->arena};
   if (options->baseline)
     judge_against_baseline(&at, &score, is_outdated);
+  size_t first_own = comparison.loop.findings.count;
   if (region->budget > 0)
-    judge_against_budget(&at, &score, region->budget);
+    judge_against_budget(&at, &score);
   if (!options->baseline && !(region->budget > 0)) {
     conclude(&at, MCA_OUTCOME_UNCHECKED, 0, "unchecked: there is no baseline, and no budget");
     comparison.loop.findings.items->verbose_only = !comparison.fails;
@@ -425,6 +372,8 @@ McaComparison mca_judge(const McaJudge *judge, const McaEntry *before, const Mca
   // The compiler's own notes tell of placement, as far as it is known there.
   if (!options->unit && after->has_mark)
     judge_placement(&at, &score);
+  for (size_t i = first_own; i < comparison.loop.findings.count; i++)
+    *MCA_PUSH(judge->arena, &comparison.own_findings) = comparison.loop.findings.items[i];
   return comparison;
 }
 
@@ -432,7 +381,7 @@ void mca_judge_lost_way(const McaJudge *judge, const McaEntry *gone, McaLostWay 
                         McaComparison *comparison) {
   McaArena *arena = judge->arena;
   Case at = {judge, gone, "", comparison, arena};
-  mca_acquit(comparison);
+  mca_acquit(judge, comparison);
   conclude(&at, MCA_OUTCOME_REGRESSION, lost.after / lost.before - 1,
            mca_format(arena, "throughput regression on %s: %s cycles/%s, was %s (%+.0f%%)",
                       comparison->loop.core->name, mca_figure_text(lost.after, arena),
@@ -454,16 +403,8 @@ McaComparison mca_judge_removed(const McaJudge *judge, const McaEntry *entry, bo
                         .ordinal = entry->order,
                         .marked = true,
                         .role = MCA_ROLE_GONE};
-  McaComparison comparison = {
-      .outcome = MCA_OUTCOME_REMOVED,
-      .fails = is_missed,
-      .loop = {.region = region, .cycles_per_iteration = NAN, .cycles_per_element = NAN},
-      .before = NAN,
-      .after = NAN,
-      .threshold = NAN,
-      .run_before = NAN,
-      .run_after = NAN,
-  };
+  McaComparison comparison = comparison_of(entry, NULL, region);
+  comparison.fails = is_missed;
   bool inlined = strcmp(entry->host, entry->function) != 0;
   mca_conclude(judge, &comparison, MCA_OUTCOME_REMOVED, 0,
                mca_format(arena, "loop gone: the baseline's %s%s is not in this build%s",

@@ -10,6 +10,7 @@ typedef struct McaJudge {
   McaScorer *scorer;
   McaArena *arena;
   McaEntryPointers removed, added; // the loops that only one side has
+  const McaVerdict *verdict;       // with the comparisons so far
   const McaPricedRun *run;         // of the present build, if it has a profile
 } McaJudge;
 
@@ -27,6 +28,6 @@ void mca_judge_lost_way(const McaJudge *judge, const McaEntry *gone, McaLostWay 
 void mca_conclude(const McaJudge *judge, McaComparison *comparison, McaOutcome outcome,
                   double worth, const char *text);
 // Takes back what was concluded of the loop against the baseline. Its budget still holds.
-void mca_acquit(McaComparison *comparison);
+void mca_acquit(const McaJudge *judge, McaComparison *comparison);
 
 #endif

@@ -79,8 +79,8 @@ static void set_aside(const Runs *runs, McaComparison *comparison) {
   if (outcome == MCA_OUTCOME_NEW || outcome >= MCA_OUTCOME_IGNORED ||
       outcome == MCA_OUTCOME_LOST_FIGURE || !comparison->later->snapshot)
     return;
-  bool had_doubt = outcome != MCA_OUTCOME_OVER_BUDGET && outcome != MCA_OUTCOME_IMPROVEMENT;
-  mca_acquit(comparison);
+  bool had_doubt = outcome != comparison->budget_outcome && outcome != MCA_OUTCOME_IMPROVEMENT;
+  mca_acquit(runs->judge, comparison);
   if (!has_run && had_doubt && comparison->later->region->header)
     mca_conclude(runs->judge, comparison, MCA_OUTCOME_UNCHECKED, 0,
                  "unchecked: the loop has changed, and neither run reaches it");
@@ -158,11 +158,14 @@ void mca_judge_run(const McaJudge *judge, const McaBaseline *before, const McaBa
     Host *host = host_of(&runs, comparison->later);
     host->threshold = fmax(host->threshold, comparison->threshold);
     host->is_ignored |= comparison->outcome == MCA_OUTCOME_IGNORED;
-    set_aside(&runs, comparison);
     double sign = host->cycles[1] > host->cycles[0] ? 1 : -1;
     if (!host->most_moved || sign * movement_of(comparison) > sign * movement_of(host->most_moved))
       host->most_moved = comparison;
   }
+  // An ignored loop is in its function's cycles, so those say nothing of its other loops.
+  for (McaComparison *comparison = first; comparison < end; comparison++)
+    if (comparison->later && !host_of(&runs, comparison->later)->is_ignored)
+      set_aside(&runs, comparison);
   for (size_t i = 0; i < runs.hosts.count; i++) {
     Host *host = &runs.hosts.items[i];
     if (!host->most_moved || host->is_ignored)

@@ -211,8 +211,17 @@ static void pair_by(Matcher *matcher, Group *before, Group *after, Affinity *aff
   }
 }
 
+// Copies that are the same to the byte may still differ in their callees.
+static double twin_affinity(Matcher *matcher, const Group *before, const Group *after) {
+  static const double TIE_BREAK = 0.01;
+  McaSnapshot *old = first_entry(before)->snapshot, *new = first_entry(after)->snapshot;
+  bool are_twins =
+      mca_compare_snapshots(old, new) == 0 && mca_same_snapshot(old, new, matcher->arena);
+  return copy_affinity(matcher, before, after) + TIE_BREAK * are_twins;
+}
+
 static void pair_copies(Matcher *matcher, Group *before, Group *after) {
-  pair_by(matcher, before, after, copy_affinity);
+  pair_by(matcher, before, after, before->count + after->count > 2 ? twin_affinity : copy_affinity);
 }
 
 static bool is_single(const Copy *copy) { return !copy->partner; }

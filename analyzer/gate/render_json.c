@@ -13,8 +13,8 @@ void mca_render_verdict_json(FILE *out, const McaVerdict *verdict, McaArena *are
     double budget = comparison->loop.region->budget, before = comparison->before;
     json_t *loop = mca_json_loop(&comparison->loop, scratch);
     json_object_update_new(
-        loop, json_pack("{ss so so so so so}", "outcome", mca_outcome_name(comparison->outcome),
-                        "baseline_cycles_per_element",
+        loop, json_pack("{ss so so so so so}", "outcome",
+                        mca_outcome_words[comparison->outcome].name, "baseline_cycles_per_element",
                         mca_json_number(comparison->per_iteration ? NAN : before),
                         "baseline_cycles_per_iteration",
                         mca_json_number(comparison->per_iteration ? before : NAN), "change_percent",

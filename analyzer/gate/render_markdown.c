@@ -6,19 +6,6 @@
 #include "gate/render.h"
 #include "report/wording.h"
 
-static const char *const headings[MCA_OUTCOME_COUNT] = {
-    [MCA_OUTCOME_REGRESSION] = "Regressions",
-    [MCA_OUTCOME_OVER_BUDGET] = "Over budget",
-    [MCA_OUTCOME_LOST_FIGURE] = "Loops without a figure",
-    [MCA_OUTCOME_IMPROVEMENT] = "Improvements",
-    [MCA_OUTCOME_NEW] = "New loops",
-    [MCA_OUTCOME_REMOVED] = "Loops that have gone",
-    [MCA_OUTCOME_UNCERTAIN] = "Depending on the data",
-    [MCA_OUTCOME_UNCHECKED] = "Unchecked",
-    [MCA_OUTCOME_IGNORED] = "Ignored",
-    [MCA_OUTCOME_UNCHANGED] = "Within their limits",
-};
-
 // Only in a code span does GitHub make no link, mention, emoji or formula of the user's text. Its
 // fence is longer than any run of backticks in it, and a table needs its bars escaped even there.
 static void write_span(FILE *out, const char *text, McaArena *arena) {
@@ -98,7 +85,7 @@ void mca_render_verdict_markdown(FILE *out, const McaVerdict *verdict, McaArena 
     fprintf(out,
             "\n### %s\n\n| Loop | Place | Core | Baseline | Now | Change | Notes |\n"
             "|---|---|---|--:|--:|--:|---|\n",
-            headings[outcome]);
+            mca_outcome_words[outcome].heading);
     for (size_t i = 0; i < verdict->counts[outcome]; i++)
       write_row(out, comparison++, arena);
   }

@@ -40,17 +40,9 @@ static const McaCore *default_core(McaScorer *scorer, const McaEntry *entries[2]
     if (!entries[i] || !mca_entry_has_code(entries[i]))
       continue;
     code = &entries[i]->code;
-    const McaSnapshot *snapshot = entries[i]->snapshot;
-    // The loops inside it must run on the core too.
-    for (uint32_t instance = 0; instance <= (snapshot ? snapshot->instance_count : 0); instance++) {
-      McaEntry part = *entries[i];
-      part.instance = instance;
-      if (snapshot && !mca_instance_lies_in(snapshot, instance, entries[i]->instance))
-        continue;
-      McaInstructionList own = mca_entry_instructions(&part, scorer->decoders, scratch);
-      for (size_t j = 0; j < own.count; j++)
-        *MCA_PUSH(scratch, &all) = own.items[j];
-    }
+    McaInstructionList nest = mca_nest_instructions(entries[i], scorer->decoders, scratch);
+    for (size_t j = 0; j < nest.count; j++)
+      *MCA_PUSH(scratch, &all) = nest.items[j];
   }
   const McaCore *core = code ? mca_core_default(code->isa, all.items, all.count) : NULL;
   mca_arena_free(scratch);

@@ -19,35 +19,41 @@ static int compare_instructions(const McaKeptInstruction *left, const McaKeptIns
   return order;
 }
 
+static int compare_shapes(const McaSnapshot *left, const McaSnapshot *right) {
+  int order = MCA_ORDER(left->isa, right->isa);
+  return order ? order : MCA_ORDER(left->code.count, right->code.count);
+}
+
 int mca_compare_snapshots(const McaSnapshot *left, const McaSnapshot *right) {
   if (left == right || !left || !right)
     return MCA_ORDER(!left, !right);
   int order = strcmp(left->symbol, right->symbol);
-  order = order ? order : MCA_ORDER(left->isa, right->isa);
-  order = order ? order : MCA_ORDER(left->code.count, right->code.count);
+  order = order ? order : compare_shapes(left, right);
   for (size_t i = 0; !order && i < left->code.count; i++)
     order = compare_instructions(&left->code.items[i], &right->code.items[i]);
   return order;
 }
 
-bool mca_same_snapshot(McaSnapshot *left, McaSnapshot *right, McaArena *arena) {
+int mca_compare_with_callees(McaSnapshot *left, McaSnapshot *right, McaArena *arena) {
+  if (left == right || !left || !right)
+    return MCA_ORDER(!left, !right);
   McaArena *scratch = mca_arena_child(arena);
   McaNumbering *pairs = mca_numbering_new(scratch);
   McaSnapshot *pair[2] = {left, right};
   mca_number_of_bytes(pairs, pair, sizeof pair);
-  bool same = true;
-  for (size_t next = 0; same && next < mca_numbering_count(pairs); next++) {
+  int order = 0;
+  for (size_t next = 0; !order && next < mca_numbering_count(pairs); next++) {
     memcpy(pair, mca_numbered_key(pairs, next), sizeof pair);
-    same = pair[0]->isa == pair[1]->isa && pair[0]->code.count == pair[1]->code.count;
-    for (size_t i = 0; same && i < pair[0]->code.count; i++) {
+    order = compare_shapes(pair[0], pair[1]);
+    for (size_t i = 0; !order && i < pair[0]->code.count; i++) {
       const McaKeptInstruction *one = &pair[0]->code.items[i], *other = &pair[1]->code.items[i];
-      same = compare_instructions(one, other) == 0;
+      order = compare_instructions(one, other);
       if (one->callee && other->callee)
         mca_number_of_bytes(pairs, (McaSnapshot *[]){one->callee, other->callee}, sizeof pair);
     }
   }
   mca_arena_free(scratch);
-  return same;
+  return order;
 }
 
 bool mca_snapshot_calls(const McaSnapshot *caller, const char *host) {
@@ -81,7 +87,8 @@ uint32_t *mca_snapshot_instances(const McaSnapshot *snapshot, bool main_copies_o
   return instances;
 }
 
-uint32_t mca_outer_instance(const McaSnapshot *snapshot, uint32_t instance) {
+// 0 for none.
+static uint32_t outer_instance(const McaSnapshot *snapshot, uint32_t instance) {
   for (size_t i = 0; i < snapshot->loops.count; i++)
     if (snapshot->loops.items[i].facts.instance == instance)
       return snapshot->loops.items[i].facts.outer_instance;
@@ -92,6 +99,6 @@ bool mca_instance_lies_in(const McaSnapshot *snapshot, uint32_t instance, uint32
   // The count bounds the walk, since a damaged baseline may go round in a circle.
   for (uint32_t steps = 0; instance && instance != outer && steps < snapshot->instance_count;
        steps++)
-    instance = mca_outer_instance(snapshot, instance);
+    instance = outer_instance(snapshot, instance);
   return instance == outer;
 }

@@ -97,17 +97,20 @@ McaSnapshot *mca_take_snapshot(McaCamera *camera, const McaRegion *regions, size
 // Adds the callees that the loops of all those functions reach.
 void mca_take_callees(McaCamera *camera);
 
-// Whether the two have the same instructions, and so have the callees that both have kept.
-bool mca_same_snapshot(McaSnapshot *left, McaSnapshot *right, McaArena *arena);
-// An order by the function's own name and instructions.
+// An order by the function's own name and instructions. NULL comes last.
 int mca_compare_snapshots(const McaSnapshot *left, const McaSnapshot *right);
+// One by the instructions alone, of the function and then of the callees that both have kept.
+int mca_compare_with_callees(McaSnapshot *left, McaSnapshot *right, McaArena *arena);
+
+static inline bool mca_same_snapshot(McaSnapshot *left, McaSnapshot *right, McaArena *arena) {
+  return mca_compare_with_callees(left, right, arena) == 0;
+}
+
 // `host` is a symbol without the suffix of a clone.
 bool mca_snapshot_calls(const McaSnapshot *caller, const char *host);
 // The instance of the source loop that each instruction is in; 0 for none.
 uint32_t *mca_snapshot_instances(const McaSnapshot *snapshot, bool main_copies_only,
                                  McaArena *arena);
-// The instance around `instance`; 0 for none.
-uint32_t mca_outer_instance(const McaSnapshot *snapshot, uint32_t instance);
 // Whether `instance` is `outer`, or lies inside it.
 bool mca_instance_lies_in(const McaSnapshot *snapshot, uint32_t instance, uint32_t outer);
 

@@ -106,21 +106,21 @@ static McaLostWay general_case_of(McaScorer *scorer, const McaScore *gone,
 }
 
 McaLostWay mca_find_lost_way(McaScorer *scorer, const McaScore *gone, McaEntryPointers earlier,
-                             McaEntryPointers present, double percent) {
+                             McaEntryPointers present) {
   // These loops were never matched, so a small difference between them means nothing.
   static const double LEAST_PERCENT = 40;
   if (gone->missing)
     return (McaLostWay){0};
   McaLostWay general = general_case_of(scorer, gone, earlier);
   if (general.successor && present.count < earlier.count &&
-      mca_exceeds(general.after, general.before, fmax(percent, LEAST_PERCENT)))
+      mca_exceeds(general.after, general.before, LEAST_PERCENT))
     return general;
   if (!traffic_of(gone) || fastest_of(scorer, gone, earlier).successor != gone->entry)
     return (McaLostWay){0};
   McaLostWay lost = fastest_of(scorer, gone, present);
   lost.before = gone->cycles / mca_bytes_per_unit(gone);
   // A fast way takes its data in larger pieces.
-  bool is_lost = lost.step < widest_access(gone) &&
-                 mca_exceeds(lost.after, lost.before, fmax(percent, LEAST_PERCENT));
+  bool is_lost =
+      lost.step < widest_access(gone) && mca_exceeds(lost.after, lost.before, LEAST_PERCENT);
   return is_lost ? lost : (McaLostWay){0};
 }

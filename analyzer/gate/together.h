@@ -29,6 +29,6 @@ typedef struct McaLostWay {
 
 // `earlier` and `present` are all the loops of its function on each side.
 McaLostWay mca_find_lost_way(McaScorer *scorer, const McaScore *gone, McaEntryPointers earlier,
-                             McaEntryPointers present, double percent);
+                             McaEntryPointers present);
 
 #endif

@@ -12,15 +12,20 @@
 // RUN: not mca check program --baseline=baseline
 // RUN: mca check program --profile=profile --baseline=baseline
 
+// One ignored loop does not excuse the others of its function.
+// RUN: %{build} -DEXTRA='* 0x5555 / (Word)n' && %{profile}
+// RUN: not mca check program --profile=profile --baseline=baseline --ignore=invert:2 | grep 'warning: .*invert:1'
+
 // RUN: %{build} -DGUARD='n %% 8 == 0' && %{profile}
 // RUN: mca check program --baseline=baseline
 // RUN: not mca check program --profile=profile --baseline=baseline | FileCheck %s
 // CHECK-DAG: warning: throughput regression on SKL: the whole program takes
-// CHECK-DAG: profiled.c:[[@LINE+30]]:3: warning: throughput regression on SKL: the function takes {{.*}} [invert]
-// CHECK-DAG: profiled.c:[[@LINE+29]]:3: note: this loop takes
+// CHECK-DAG: profiled.c:[[@LINE+34]]:3: warning: throughput regression on SKL: the function takes {{.*}} [invert]
+// CHECK-DAG: profiled.c:[[@LINE+33]]:3: note: this loop takes
 // RUN: mca check program --profile=profile --baseline=baseline --ignore=invert
 // RUN: sed -E 's/^(run SKL) [^ ]+/\1 0.0.1/' baseline > older
 // RUN: mca check program --profile=profile --baseline=older | grep 'the runs are not compared'
+// RUN: not mca baseline program --profile=profile --accept=invert -o older 2>&1 | grep 'by gcc-mca 0.0.1, and this'
 // RUN: mca baseline program --profile=profile --accept=invert -o baseline
 // RUN: mca check program --profile=profile --baseline=baseline
 
@@ -28,6 +33,9 @@
 // RUN: not mca check program --profile=profile --baseline=plain 2>&1 | grep 'has no run to compare'
 #ifndef GUARD
 #define GUARD 1
+#endif
+#ifndef EXTRA
+#define EXTRA
 #endif
 #ifndef COLD
 #define COLD *
@@ -44,7 +52,7 @@ __attribute__((noipa)) void invert(char *bytes, long n) {
   long i = 0, end = GUARD ? n : 0;
 #pragma mca loop
   for (; i + 8 <= end; i += 8)
-    *(Word *)(bytes + i) ^= ~0UL;
+    *(Word *)(bytes + i) = ~*(Word *)(bytes + i) EXTRA;
 #pragma mca loop
   for (; i < n; i++)
     bytes[i] ^= ~0;
