@@ -71,6 +71,12 @@ bool mca_option_spares(const char *output, const char *input, McaError *error) {
          mca_fail(error, "the output '%s' is also an input", output);
 }
 
+void mca_print_json(FILE *out, json_t *document, size_t flags) {
+  json_dumpf(document, out, flags);
+  fputc('\n', out);
+  json_decref(document);
+}
+
 void mca_print_note(const char *text, McaArena *arena) {
   fprintf(stderr, "mca: note: %s\n", mca_printable(arena, text));
 }

@@ -1,6 +1,8 @@
-// Option values that several commands take.
+// What several commands share: the values of their options, and their ways to print.
 #ifndef MCA_CLI_OPTIONS_H
 #define MCA_CLI_OPTIONS_H
+
+#include <jansson.h>
 
 #include "model/core.h"
 
@@ -28,6 +30,9 @@ const McaCore *mca_option_core(const char *name, McaArena *arena, McaError *erro
 
 // Fails if writing `output` would replace `input`. Either may be NULL.
 bool mca_option_spares(const char *output, const char *input, McaError *error);
+
+// A whole document and a line break, with Jansson's `flags`. It takes over the reference.
+void mca_print_json(FILE *out, json_t *document, size_t flags);
 
 // On standard error.
 void mca_print_note(const char *text, McaArena *arena);

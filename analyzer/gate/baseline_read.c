@@ -7,8 +7,6 @@
 #include "gate/baseline_words.h"
 #include "gate/snapshot_text.h"
 
-static const double MOST_CYCLES = 1e30;
-
 typedef struct Parser {
   McaLineReader lines;
   size_t bytes_read;
@@ -29,13 +27,6 @@ typedef struct Parser {
   MCA_LIST(McaEntryFact) facts;
 } Parser;
 
-static bool parse_count(Parser *parser, const char *text, uint32_t *count) {
-  uint64_t value;
-  bool parsed = mca_read_unsigned(text, UINT32_MAX, &value, parser->error);
-  *count = (uint32_t)value;
-  return parsed;
-}
-
 static bool parse_text(Parser *parser, const char *text, const char **value) {
   return mca_read_name(text, value, parser->arena, parser->error);
 }
@@ -53,11 +44,11 @@ static bool read_host(Parser *parser, char *text) {
 }
 
 static bool read_order(Parser *parser, char *text) {
-  return parse_count(parser, text, &parser->entry.order);
+  return mca_read_count(text, UINT32_MAX, &parser->entry.order, parser->error);
 }
 
 static bool read_vector_factor(Parser *parser, char *text) {
-  return parse_count(parser, text, &parser->entry.vector_factor);
+  return mca_read_count(text, UINT32_MAX, &parser->entry.vector_factor, parser->error);
 }
 
 static bool read_elements(Parser *parser, char *text) {
@@ -65,16 +56,11 @@ static bool read_elements(Parser *parser, char *text) {
   parser->entry.elements_scale = *text;
   if (*text && strcasecmp(text, "scalable") != 0)
     return mca_fail(parser->error, "only 'scalable' may follow the number of elements");
-  return parse_count(parser, count, &parser->entry.elements);
+  return mca_read_count(count, UINT32_MAX, &parser->entry.elements, parser->error);
 }
 
 static bool read_isa(Parser *parser, char *text) {
-  const McaIsa *isa = mca_isa_named(text);
-  if (!isa)
-    return mca_fail(parser->error, "unknown instruction set '%.40s'", text);
-  parser->entry.code.isa = isa->id;
-  parser->has_isa = true;
-  return true;
+  return parser->has_isa = mca_read_isa(text, &parser->entry.code.isa, parser->error);
 }
 
 static bool read_shape(Parser *parser, char *text) {
@@ -116,13 +102,13 @@ static bool read_fact(Parser *parser, char *text) {
     if (parser->facts.items[i].reg == reg)
       return mca_fail(parser->error, "a second 'entry' for %s in one loop", name);
   }
-  uint64_t origin, offset;
-  bool negative = *text == '-';
-  if (!mca_read_unsigned(origin_text, UINT16_MAX, &origin, parser->error) ||
-      !mca_read_unsigned(text + negative, UINT64_MAX, &offset, parser->error))
+  uint32_t origin;
+  int64_t offset;
+  if (!mca_read_count(origin_text, UINT16_MAX, &origin, parser->error) ||
+      !mca_read_offset(text, &offset, parser->error))
     return false;
   *MCA_PUSH(parser->arena, &parser->facts) =
-      (McaEntryFact){(McaRegister)reg, (uint16_t)origin, (int64_t)(negative ? -offset : offset)};
+      (McaEntryFact){(McaRegister)reg, (uint16_t)origin, offset};
   return true;
 }
 
@@ -164,7 +150,7 @@ static bool read_budget(Parser *parser, char *text) {
 }
 
 static bool read_cycles(Parser *parser, char *text) {
-  return mca_read_amount(text, MOST_CYCLES, &parser->entry.run_cycles, parser->error);
+  return mca_read_cycles(text, &parser->entry.run_cycles, parser->error);
 }
 
 static const struct {
@@ -189,8 +175,8 @@ static bool read_run(Parser *parser, char *text) {
     return mca_fail(parser->error, "'run' needs the name of a core");
   run->core = parser->entry.cores[0];
   run->model = mca_strdup(parser->arena, mca_next_word(&text));
-  return mca_read_amount(mca_next_word(&text), MOST_CYCLES, &run->cycles, parser->error) &&
-         mca_read_amount(text, MOST_CYCLES, &run->instructions, parser->error);
+  return mca_read_cycles(mca_next_word(&text), &run->cycles, parser->error) &&
+         mca_read_cycles(text, &run->instructions, parser->error);
 }
 
 // The list that a line before the first loop adds to; NULL for another kind of line.

@@ -25,9 +25,35 @@ bool mca_read_unsigned(const char *text, uint64_t most, uint64_t *value, McaErro
          mca_fail(error, "'%.40s' is not a number from 0 to %ju", text, (uintmax_t)most);
 }
 
+bool mca_read_count(const char *text, uint32_t most, uint32_t *value, McaError *error) {
+  uint64_t wide;
+  bool is_read = mca_read_unsigned(text, most, &wide, error);
+  *value = (uint32_t)wide;
+  return is_read;
+}
+
+bool mca_read_offset(const char *text, int64_t *value, McaError *error) {
+  uint64_t size;
+  bool is_read = mca_read_unsigned(text + (*text == '-'), UINT64_MAX, &size, error);
+  *value = (int64_t)(*text == '-' ? -size : size);
+  return is_read;
+}
+
 bool mca_read_amount(const char *text, double most, double *value, McaError *error) {
   return (mca_parse_number(text, value) && *value >= 0 && *value <= most) ||
          mca_fail(error, "'%.40s' is not a number from 0 to %g", text, most);
+}
+
+bool mca_read_cycles(const char *text, double *value, McaError *error) {
+  static const double MOST_CYCLES = 1e30;
+  return mca_read_amount(text, MOST_CYCLES, value, error);
+}
+
+bool mca_read_isa(const char *text, McaIsaId *id, McaError *error) {
+  const McaIsa *isa = mca_isa_named(text);
+  if (isa)
+    *id = isa->id;
+  return isa || mca_fail(error, "unknown instruction set '%.40s'", text);
 }
 
 bool mca_read_name(const char *text, const char **name, McaArena *arena, McaError *error) {

@@ -56,20 +56,20 @@ static unsigned widest_vector(const McaScore *score) {
 }
 
 static void explain_vectors(Explainer *explainer) {
-  const McaEntry *old = explainer->before->entry, *new = explainer->after->entry;
+  const McaEntry *earlier = explainer->before->entry, *later = explainer->after->entry;
   unsigned old_bits = widest_vector(explainer->before), new_bits = widest_vector(explainer->after);
-  const char *reason = new->region->why_scalar;
+  const char *reason = later->region->why_scalar;
   reason = reason ? mca_format(explainer->arena, "; GCC says: %s", reason) : "";
-  if (old->vector_factor > 1 && new->vector_factor == 1)
+  if (earlier->vector_factor > 1 && later->vector_factor == 1)
     note(explainer, WHOLE_LOOP, "no longer vectorized: it took %u elements at a time%s",
-         old->vector_factor, reason);
+         earlier->vector_factor, reason);
   else if (old_bits && !new_bits)
     note(explainer, WHOLE_LOOP, "no longer vectorized: it used %u-bit vectors%s", old_bits, reason);
   else if (new_bits < old_bits)
     note(explainer, WHOLE_LOOP, "a narrower vector: %u bits, was %u", new_bits, old_bits);
-  else if (new->vector_factor &&new->vector_factor < old->vector_factor)
-    note(explainer, WHOLE_LOOP, "fewer elements to a vector: %u, was %u", new->vector_factor,
-         old->vector_factor);
+  else if (later->vector_factor && later->vector_factor < earlier->vector_factor)
+    note(explainer, WHOLE_LOOP, "fewer elements to a vector: %u, was %u", later->vector_factor,
+         earlier->vector_factor);
 }
 
 static const McaDependency *memory_link(const McaAnalysis *analysis) {

@@ -145,38 +145,38 @@ static bool is_surely_slower(const McaScore *before, const McaScore *after, McaC
 // Returns false if the loops that have come or gone beside it do not bear on the verdict.
 static bool tell_together(const Case *at, const McaScore *before, const McaScore *after,
                           McaChange change) {
-  McaCompany old = mca_find_company(at->judge->scorer, before, at->judge->removed);
-  McaCompany new = mca_find_company(at->judge->scorer, after, at->judge->added);
+  McaCompany gone = mca_find_company(at->judge->scorer, before, at->judge->removed);
+  McaCompany added = mca_find_company(at->judge->scorer, after, at->judge->added);
   McaComparison *comparison = at->comparison;
-  double was = (before->cycles + old.cycles) * change.scale, now = after->cycles + new.cycles;
+  double was = (before->cycles + gone.cycles) * change.scale, now = after->cycles + added.cycles;
   bool is_slower = mca_exceeds(now, was, comparison->threshold);
-  bool is_fused = old.count && mca_is_slower(change.kind) && !is_slower;
-  bool is_split = new.count &&change.kind == MCA_CHANGE_FASTER;
-  bool has_new_pass = new.is_second_pass &&is_slower &&change.kind <= MCA_CHANGE_FASTER;
+  bool is_fused = gone.count && mca_is_slower(change.kind) && !is_slower;
+  bool is_split = added.count && change.kind == MCA_CHANGE_FASTER;
+  bool has_new_pass = added.is_second_pass && is_slower && change.kind <= MCA_CHANGE_FASTER;
   if (!is_fused && !is_split && !has_new_pass)
     return false;
-  McaChangeKind kind = mca_exceeds(was, now, comparison->threshold) ? MCA_CHANGE_FASTER
-                       : !is_slower                                 ? MCA_CHANGE_NONE
-                       : is_surely_slower(before, after, old, new)  ? MCA_CHANGE_SLOWER
-                                                                    : MCA_CHANGE_BY_USE;
+  McaChangeKind kind = mca_exceeds(was, now, comparison->threshold)   ? MCA_CHANGE_FASTER
+                       : !is_slower                                   ? MCA_CHANGE_NONE
+                       : is_surely_slower(before, after, gone, added) ? MCA_CHANGE_SLOWER
+                                                                      : MCA_CHANGE_BY_USE;
   // A new pass runs in turn with every loop over its array, and is still one change.
-  if (change.kind == MCA_CHANGE_NONE && is_company_told(at, new, verdicts[kind].outcome))
+  if (change.kind == MCA_CHANGE_NONE && is_company_told(at, added, verdicts[kind].outcome))
     return false;
   comparison->has_company = true;
-  comparison->new_company = new.first;
+  comparison->new_company = added.first;
   comparison->before = was;
   comparison->after = now;
   if (kind == MCA_CHANGE_NONE)
     return true;
   conclude(at, verdicts[kind].outcome, now / was - 1,
            change_text(at, before, after, verdicts[kind].heading));
-  if (new.count)
-    explain(at, "this takes in the new loop at line %u%s", new.first->region->location.line,
-            new.count > 1 ? mca_format(at->arena, " and %zu more", new.count - 1) : "");
-  if (old.count)
+  if (added.count)
+    explain(at, "this takes in the new loop at line %u%s", added.first->region->location.line,
+            added.count > 1 ? mca_format(at->arena, " and %zu more", added.count - 1) : "");
+  if (gone.count)
     explain(at, "the earlier figure takes in the baseline's %s%s",
-            mca_entry_title(old.first, at->arena),
-            old.count > 1 ? mca_format(at->arena, " and %zu more", old.count - 1) : "");
+            mca_entry_title(gone.first, at->arena),
+            gone.count > 1 ? mca_format(at->arena, " and %zu more", gone.count - 1) : "");
   return true;
 }
 

@@ -18,6 +18,10 @@ static const double SURE_LIKENESS = 0.85;
 static const double LEAST_LIKENESS = 0.5;
 // Of marked loops with the same traffic, when one function of a file has gone and another has come.
 static const double RENAMED_LIKENESS = 0.45;
+// Of marked loops, when one has moved to a helper or out of one.
+static const double HELPER_LIKENESS = 0.2;
+// Two loops of one function that have nothing in common are still better paired than left single.
+static const double PAIRING_BONUS = 0.1;
 
 typedef struct Copy {
   const McaEntry *entry;
@@ -274,12 +278,13 @@ static double loop_affinity(Matcher *matcher, const Group *before, const Group *
       matcher->counts_agree && first_entry(before)->order == first_entry(after)->order;
   if (!first_entry(after)->has_mark && has_code && !keeps_place && affinity < LEAST_LIKENESS)
     return -1;
-  return first_entry(before)->name && first_entry(after)->name && affinity < 2 ? -1
-                                                                               : affinity + 0.1;
+  return first_entry(before)->name && first_entry(after)->name && affinity < 2
+             ? -1
+             : affinity + PAIRING_BONUS;
 }
 
 static double moved_loop_affinity(Matcher *matcher, const Group *before, const Group *after) {
-  return loop_affinity(matcher, before, after) - 0.1 - SURE_LIKENESS;
+  return loop_affinity(matcher, before, after) - PAIRING_BONUS - SURE_LIKENESS;
 }
 
 // The pairs of the greatest total affinity that keep both sides' order, as diff finds lines.
@@ -379,17 +384,19 @@ static double stray_affinity(Matcher *matcher, const Group *before, const Group 
       !mca_entry_has_code(new))
     return -1;
   double affinity = code_affinity(matcher, before, after);
+  bool are_marked = old->has_mark && new->has_mark;
   if (strcmp(old->host, new->host) == 0 || is_helper(matcher->after, old, new) ||
       is_helper(matcher->before, new, old)) {
     bool is_same_function = strcmp(old->function, new->function) == 0;
-    bool is_marked = old->has_mark && new->has_mark;
-    return 4 * (affinity - (is_same_function ? SURE_LIKENESS : is_marked ? 0.2 : LEAST_LIKENESS));
+    return 4 * (affinity - (is_same_function ? SURE_LIKENESS
+                            : are_marked     ? HELPER_LIKENESS
+                                             : LEAST_LIKENESS));
   }
   if (before->copies[0]->taken || after->copies[0]->taken || file_affinity(before, after) < 0)
     return -1;
-  if (old->has_mark && new->has_mark &&
-      old->order ==
-          new->order &&mca_same_traffic(sketch_of(matcher, before), sketch_of(matcher, after)))
+  bool keeps_place = old->order == new->order;
+  if (are_marked && keeps_place &&
+      mca_same_traffic(sketch_of(matcher, before), sketch_of(matcher, after)))
     return affinity - RENAMED_LIKENESS;
   return sketch_of(matcher, before)->size >= TELLING_SIZE ? affinity - SURE_LIKENESS : affinity - 2;
 }

@@ -15,6 +15,9 @@
 #include "isa/retarget.h"
 #include "load/region.h"
 
+// Code that forms addresses by the page must keep its place in one.
+enum { MCA_SNAPSHOT_PAGE = 4096 };
+
 typedef struct McaSnapshot McaSnapshot;
 
 typedef enum McaLinkKind {

@@ -6,8 +6,6 @@
 #include "gate/snapshot_text.h"
 #include "load/records/sections.h"
 
-static const double MOST_CYCLES = 1e30;
-
 typedef struct Section {
   McaSnapshot *snapshot;
   McaNumbering *instances; // each one's number is that of its name, plus 1
@@ -70,14 +68,6 @@ static bool define(McaSnapshotReader *reader, McaNumbering *names, const char *n
          mca_fail(reader->error, "'%.40s' is defined a second time", name);
 }
 
-static bool read_small(McaSnapshotReader *reader, const char *text, uint32_t most,
-                       uint32_t *value) {
-  uint64_t wide;
-  bool is_read = mca_read_unsigned(text, most, &wide, reader->error);
-  *value = (uint32_t)wide;
-  return is_read;
-}
-
 static bool refuse(McaSnapshotReader *reader, const char *key) {
   return mca_fail(reader->error, "unknown word '%.40s'", key);
 }
@@ -98,17 +88,12 @@ static bool read_fields(McaSnapshotReader *reader, char *text, ReadField *read) 
 }
 
 static bool function_field(McaSnapshotReader *reader, const char *key, const char *value) {
-  enum { PAGE_BYTES = 4096 };
   McaSnapshot *snapshot = reader->snapshot;
   if (is(key, "page-offset"))
-    return read_small(reader, value, PAGE_BYTES - 1, &snapshot->page_offset);
+    return mca_read_count(value, MCA_SNAPSHOT_PAGE - 1, &snapshot->page_offset, reader->error);
   if (!is(key, "isa"))
     return refuse(reader, key);
-  const McaIsa *isa = mca_isa_named(value);
-  if (!isa)
-    return mca_fail(reader->error, "unknown instruction set '%.40s'", value);
-  snapshot->isa = isa->id;
-  return reader->has_isa = true;
+  return reader->has_isa = mca_read_isa(value, &snapshot->isa, reader->error);
 }
 
 static bool run_field(McaSnapshotReader *reader, const char *key, const char *value) {
@@ -116,11 +101,10 @@ static bool run_field(McaSnapshotReader *reader, const char *key, const char *va
   if (is(key, "excerpts"))
     return (snapshot->is_thin = is(value, "few")) || refuse(reader, value);
   if (is(key, "instructions"))
-    return mca_read_amount(value, MOST_CYCLES, &snapshot->instructions, reader->error);
+    return mca_read_cycles(value, &snapshot->instructions, reader->error);
   if (!is(key, "own") && !is(key, "whole"))
     return refuse(reader, key);
-  return mca_read_amount(value, MOST_CYCLES,
-                         is(key, "own") ? &snapshot->own_cycles : &snapshot->whole_cycles,
+  return mca_read_cycles(value, is(key, "own") ? &snapshot->own_cycles : &snapshot->whole_cycles,
                          reader->error);
 }
 
@@ -140,12 +124,12 @@ static bool copy_field(McaSnapshotReader *reader, const char *key, const char *v
   if (is(key, "role"))
     return read_role(reader, value, &facts->role);
   if (is(key, "part"))
-    return read_small(reader, value, MCA_MAX_ELEMENTS, &facts->part);
+    return mca_read_count(value, MCA_MAX_ELEMENTS, &facts->part, reader->error);
   if (is(key, "work"))
-    return read_small(reader, value, MCA_MAX_ELEMENTS, &facts->work) &&
+    return mca_read_count(value, MCA_MAX_ELEMENTS, &facts->work, reader->error) &&
            (facts->work || mca_fail(reader->error, "'work' is at least 1"));
   if (is(key, "elements") || is(key, "scalable-elements"))
-    return read_small(reader, value, MCA_MAX_ELEMENTS, &facts->elements);
+    return mca_read_count(value, MCA_MAX_ELEMENTS, &facts->elements, reader->error);
   if (is(key, "trips") || is(key, "given-trips"))
     return mca_read_unsigned(value, UINT64_MAX, &facts->trips, reader->error);
   if (is(key, "data"))
@@ -156,7 +140,8 @@ static bool copy_field(McaSnapshotReader *reader, const char *key, const char *v
     return true;
   }
   uint32_t fate = 0;
-  if (!(is(key, "fate") ? read_small(reader, value, UINT8_MAX, &fate) : refuse(reader, key)))
+  if (!(is(key, "fate") ? mca_read_count(value, UINT8_MAX, &fate, reader->error)
+                        : refuse(reader, key)))
     return false;
   loop->region.fate_kind = (McaFate)fate;
   return true;
@@ -167,9 +152,8 @@ static bool read_copy(McaSnapshotReader *reader, char *text) {
   const char *name = folded(reader, mca_next_word(&text));
   if (!define(reader, reader->loops, name))
     return false;
-  uint32_t instance = (uint32_t)mca_number_of(reader->instances, mca_strndup(reader->scratch, name,
-                                                                             strcspn(name, "."))) +
-                      1;
+  uint32_t instance =
+      1 + (uint32_t)mca_number_of_bytes(reader->instances, name, strcspn(name, "."));
   if (instance < snapshot->instance_count || snapshot->code.count)
     return mca_fail(reader->error, "the copies of a loop must stand together, before the code");
   snapshot->instance_count = instance;
@@ -186,7 +170,7 @@ static bool block_field(McaSnapshotReader *reader, const char *key, const char *
   if (is(key, "in"))
     return find(reader, reader->loops, "copy", folded(reader, value), &reader->next.loop);
   if (is(key, "frequency"))
-    return mca_read_amount(value, MOST_CYCLES, &reader->next.frequency, reader->error);
+    return mca_read_cycles(value, &reader->next.frequency, reader->error);
   if (!is(key, "name"))
     return refuse(reader, key);
   *MCA_PUSH(reader->scratch, &reader->label_places) = (uint32_t)reader->snapshot->code.count;
@@ -231,15 +215,11 @@ static bool code_field(McaSnapshotReader *reader, const char *key, const char *v
   if (is(key, "taken"))
     return mca_read_amount(value, 1, &kept->taken, reader->error);
   if (is(key, "test"))
-    return read_small(reader, value, UINT32_MAX, &kept->test);
+    return mca_read_count(value, UINT32_MAX, &kept->test, reader->error);
   if (is(key, "of"))
     return find(reader, reader->instances, "loop", folded(reader, value), &kept->instance);
-  if (!is(key, "offset"))
-    return read_link(reader, key, value);
-  uint64_t offset;
-  bool is_read = mca_read_unsigned(value + (*value == '-'), UINT64_MAX, &offset, reader->error);
-  kept->offset = (int64_t)(*value == '-' ? -offset : offset);
-  return is_read;
+  return is(key, "offset") ? mca_read_offset(value, &kept->offset, reader->error)
+                           : read_link(reader, key, value);
 }
 
 static bool read_code(McaSnapshotReader *reader, char *text) {

@@ -12,7 +12,6 @@ enum {
   IMPORTS_ADDRESS = 0x3ff00000,
   CODE_ADDRESS = 0x40000000,
   DATA_ADDRESS = 0x48000000,
-  PAGE_BYTES = 4096,
   IMPORT_BYTES = 16,
   MOST_IMPORTS = (CODE_ADDRESS - IMPORTS_ADDRESS) / IMPORT_BYTES,
   DATA_SPACING = 0x1000000,
@@ -54,7 +53,9 @@ static Placed *placed_of(Restorer *restorer, McaSnapshot *snapshot) {
   return placed;
 }
 
-static uint64_t next_page(uint64_t address) { return (address / PAGE_BYTES + 1) * PAGE_BYTES; }
+static uint64_t next_page(uint64_t address) {
+  return (address / MCA_SNAPSHOT_PAGE + 1) * MCA_SNAPSHOT_PAGE;
+}
 
 // Returns the end.
 static uint64_t lay_out(Restorer *restorer) {

@@ -209,7 +209,6 @@ static void keep_found_loops(Taker *taker, const McaRegion *regions, size_t coun
                              uint32_t *instances) {
   McaSnapshot *snapshot = taker->snapshot;
   const McaFlowGraph *graph = taker->graph;
-  McaKeptLoop *loops;
   for (size_t i = 0; i < count; i++) {
     const McaRegion *region = &regions[i];
     if (!region->header)
@@ -229,7 +228,7 @@ static void keep_found_loops(Taker *taker, const McaRegion *regions, size_t coun
     taker->loop_numbers[graph->blocks[mca_block_at(graph, region->header)].loop] =
         (uint32_t)snapshot->loops.count;
   }
-  loops = snapshot->loops.items;
+  McaKeptLoop *loops = snapshot->loops.items;
   for (size_t i = 1; i < graph->loops.count; i++) {
     uint32_t own = taker->loop_numbers[i],
              outer = taker->loop_numbers[graph->loops.items[i].parent];
@@ -355,7 +354,6 @@ static void forget_calls_outside_loops(Taker *taker) {
 static McaSnapshot *take(McaCamera *camera, const McaBinary *binary, const McaFunction *function,
                          const McaFunctionFacts *facts, const McaRegion *regions, size_t count,
                          uint32_t *instances) {
-  enum { PAGE_BYTES = 4096 };
   McaError ignored;
   const McaProgram *program = binary->program;
   const McaDecoder *decoder = mca_decoder(camera->decoders, program->image->isa->id, &ignored);
@@ -368,7 +366,7 @@ static McaSnapshot *take(McaCamera *camera, const McaBinary *binary, const McaFu
                             .isa = decoder->isa->id,
                             .page_offset = mca_can_move_instructions(decoder->isa)
                                                ? 0
-                                               : function->code.address % PAGE_BYTES,
+                                               : function->code.address % MCA_SNAPSHOT_PAGE,
                             .binary = binary,
                             .entry = function->code.address};
   Taker taker = {camera, snapshot, program, decoder, .scratch = mca_arena_child(camera->arena)};

@@ -1,6 +1,4 @@
 // Runs the compiler on a source file, with the user's flags.
-#include <dirent.h>
-#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +7,7 @@
 #include "base/output.h"
 #include "base/process.h"
 #include "input/assembly.h"
+#include "input/scratch_folder.h"
 
 typedef MCA_LIST(const char *) Arguments;
 
@@ -84,32 +83,12 @@ static void name_profile(Arguments *arguments, const char *source, const char *o
     add(arguments, words[i], arena);
 }
 
-static void remove_folder(void *path) {
-  DIR *folder = opendir(path);
-  for (struct dirent *entry; folder && (entry = readdir(folder));)
-    unlinkat(dirfd(folder), entry->d_name, 0);
-  if (folder)
-    closedir(folder);
-  rmdir(path);
-}
-
 // As the compiler finds it from its own folder.
 static const char *path_for_compiler(const char *path, const McaLoadOptions *options,
                                      McaArena *arena) {
   char *own = options->compiler_folder && path[0] != '/' ? getcwd(NULL, 0) : NULL;
   mca_arena_defer(arena, free, own);
   return own ? mca_format(arena, "%s/%s", own, path) : path;
-}
-
-static bool divert_modules(Arguments *arguments, const McaLoadOptions *options, McaArena *arena,
-                           McaError *error) {
-  const char *temporary = getenv("TMPDIR");
-  char *folder = mca_format(arena, "%s/mca-XXXXXX", temporary && *temporary ? temporary : "/tmp");
-  if (!mkdtemp(folder))
-    return mca_fail(error, "cannot make a folder for Fortran's modules: %s", strerror(errno));
-  mca_arena_defer(arena, remove_folder, folder);
-  add(arguments, mca_format(arena, "-J%s", path_for_compiler(folder, options, arena)), arena);
-  return true;
 }
 
 // A source that comes through a pipe has lost its language and its neighbours.
@@ -134,9 +113,12 @@ static bool run_compiler(const McaInput *source, const McaLoadOptions *options, 
   const char *found = path_for_compiler(source->name, options, scratch);
   if (source->is_stream)
     stand_in_for_file(&arguments, found, scratch);
-  if (options->spares_modules && mca_is_fortran(source->name) &&
-      !divert_modules(&arguments, options, scratch, error))
-    return false;
+  if (options->spares_modules && mca_is_fortran(source->name)) {
+    const char *modules = mca_scratch_folder(scratch, error);
+    if (!modules)
+      return false;
+    add(&arguments, mca_format(scratch, "-J%s", modules), scratch);
+  }
   for (size_t i = 0; i < before.count; i++)
     add(&arguments, before.items[i], scratch);
   const char *object = add_users_flags(&arguments, source->name, options, scratch);

@@ -47,6 +47,13 @@ static uint64_t checksum_of_code(Elf *elf, const Segments *code) {
   return sum;
 }
 
+const char *mca_build_id_text(McaBytes id, McaArena *arena) {
+  char *text = mca_alloc(arena, 2 * id.size + 1, 1);
+  for (size_t i = 0; i < id.size; i++)
+    sprintf(text + 2 * i, "%02x", id.data[i]);
+  return text;
+}
+
 // "" unless it is a program or a shared library.
 static const char *id_of(Elf *elf, const Segments *code, McaArena *arena) {
   if (!code->count)
@@ -55,10 +62,7 @@ static const char *id_of(Elf *elf, const Segments *code, McaArena *arena) {
   ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
   if (size <= 0)
     return mca_format(arena, "code-%016" PRIx64, checksum_of_code(elf, code));
-  char *text = mca_alloc(arena, 2 * (size_t)size + 1, 1);
-  for (ssize_t i = 0; i < size; i++)
-    sprintf(text + 2 * i, "%02x", ((const uint8_t *)id)[i]);
-  return text;
+  return mca_build_id_text((McaBytes){0, id, (size_t)size}, arena);
 }
 
 static const char *read_file(const char *path, McaArena *arena, Segments *code) {
@@ -109,7 +113,7 @@ static void add_file(McaBinaries *binaries, const char *path, const char *expect
 
 McaPlace mca_place_in_file(McaBinaries *binaries, const char *path, const char *expected_id,
                            uint64_t offset) {
-  if (!*path)
+  if (!*path || strcmp(path, "//anon") == 0) // as perf_event_open calls it
     path = "[generated code]";
   size_t number = mca_number_of(binaries->paths, path);
   if (number == binaries->files.count)

@@ -15,6 +15,9 @@ McaBinaries *mca_binaries_new(McaProfile *profile, McaArena *arena);
 McaPlace mca_place_in_file(McaBinaries *binaries, const char *path, const char *expected_id,
                            uint64_t offset);
 
+// As McaProfiledBinary has it.
+const char *mca_build_id_text(McaBytes id, McaArena *arena);
+
 // Whether its path still holds the build that ran.
 bool mca_binary_is_there(const McaProfile *profile, uint32_t binary, McaArena *arena);
 // NULL unless it is there.

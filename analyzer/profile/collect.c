@@ -1,7 +1,6 @@
 #include "profile/collect.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +10,7 @@
 #include "base/seconds.h"
 #include "base/text.h"
 #include "elf/functions.h"
+#include "input/scratch_folder.h"
 #include "profile/dumps.h"
 #include "profile/stopped_thread.h"
 #include "profile/timer.h"
@@ -212,23 +212,6 @@ static void add_functions(McaProfile *profile, McaArena *arena) {
   }
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *where) {
-  (void)status, (void)type, (void)where;
-  remove(path);
-  return 0;
-}
-
-// Its path must be absolute, since the program may change its folder.
-static const char *make_folder(McaArena *arena, McaError *error) {
-  const char *parent = getenv("TMPDIR");
-  if (!parent || parent[0] != '/' || strchr(parent, '%'))
-    parent = "/tmp";
-  const char *folder = mkdtemp(mca_format(arena, "%s/mca-XXXXXX", parent));
-  if (!folder)
-    mca_fail(error, "cannot make a folder in '%s': %s", parent, strerror(errno));
-  return folder;
-}
-
 McaProfile *mca_collect(const McaCollectOptions *options, McaArena *arena, int *exit_status,
                         McaError *error) {
   McaProfile *profile = MCA_NEW(arena, McaProfile, 1);
@@ -240,13 +223,14 @@ McaProfile *mca_collect(const McaCollectOptions *options, McaArena *arena, int *
                          .arena = arena,
                          .profile = profile,
                          .binaries = mca_binaries_new(profile, arena)};
-  if (!mca_host_can_sample(error) || !(collector.folder = make_folder(arena, error)))
+  McaArena *files = mca_arena_child(arena);
+  if (!mca_host_can_sample(error) || !(collector.folder = mca_scratch_folder(files, error)))
     return NULL;
   int status = 0;
   bool has_run = mca_launcher_open(&collector.launcher, options->times && options->counter,
                                    collector.folder, arena, error) &&
                  run(&collector, &status, error);
-  nftw(collector.folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+  mca_arena_free(files); // while the launcher still holds back signals
   mca_launcher_close(&collector.launcher);
   if (!has_run)
     return NULL;

@@ -110,11 +110,8 @@ static void read_events(Reader *reader) {
 }
 
 static void add_build_id(Reader *reader, const char *path, McaBytes id) {
-  char *text = mca_alloc(reader->arena, 2 * id.size + 1, 1);
-  for (size_t i = 0; i < id.size; i++)
-    sprintf(text + 2 * i, "%02x", id.data[i]);
   if (mca_number_of(reader->paths, path) == reader->build_ids.count)
-    *MCA_PUSH(reader->arena, &reader->build_ids) = text;
+    *MCA_PUSH(reader->arena, &reader->build_ids) = mca_build_id_text(id, reader->arena);
 }
 
 static void read_build_ids(Reader *reader, uint64_t features, uint64_t sections) {
@@ -143,8 +140,6 @@ static void read_mapping(Reader *reader, const Record *record) {
   if (is_long && (record->flags & PERF_RECORD_MISC_MMAP_BUILD_ID))
     add_build_id(reader, mapping.path,
                  part_of(reader, record->bytes, 44, number_at(reader, record->bytes, 40, 1)));
-  if (strcmp(mapping.path, "//anon") == 0)
-    mapping.path = "";
   Process *process = process_of(reader, (uint32_t)number_at(reader, record->bytes, 8, 4));
   *MCA_PUSH(reader->arena, &process->mappings) = mapping;
 }
@@ -187,14 +182,7 @@ static void read_sample(Reader *reader, const Record *record) {
   bool in_kernel = (record->flags & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
   McaPlace place = in_kernel ? mca_place_in_file(reader->binaries, "[kernel]", NULL, 0)
                              : place_of(reader, (uint32_t)fields[THREAD], fields[ADDRESS]);
-  McaProfile *profile = reader->profile;
-  *MCA_PUSH(reader->arena, &profile->tallies) =
-      (McaRunTally){.kind = in_kernel ? MCA_TALLY_KERNEL_TIME : MCA_TALLY_TIME,
-                    .place = place,
-                    .count = fields[PERIOD]};
-  if (!in_kernel)
-    *MCA_PUSH(reader->arena, &profile->tallies) =
-        (McaRunTally){.kind = MCA_TALLY_SAMPLES, .place = place, .count = 1};
+  mca_tally_time(reader->profile, place, in_kernel, 1, fields[PERIOD], reader->arena);
 }
 
 // Each processor's records come in batches, so a sample can precede its mapping: hence two passes.

@@ -18,6 +18,15 @@ static int compare_levels(const void *left, const void *right) {
                    ((const McaExecutionLevel *)right)->place);
 }
 
+void mca_tally_time(McaProfile *profile, McaPlace place, bool in_kernel, uint64_t samples,
+                    uint64_t time, McaArena *arena) {
+  *MCA_PUSH(arena, &profile->tallies) = (McaRunTally){
+      .kind = in_kernel ? MCA_TALLY_KERNEL_TIME : MCA_TALLY_TIME, .place = place, .count = time};
+  if (!in_kernel)
+    *MCA_PUSH(arena, &profile->tallies) =
+        (McaRunTally){.kind = MCA_TALLY_SAMPLES, .place = place, .count = samples};
+}
+
 void mca_profile_merge_tallies(McaProfile *profile) {
   MCA_SORT(&profile->tallies, compare_tallies);
   McaRunTally *tallies = profile->tallies.items;

@@ -93,6 +93,9 @@ static inline McaTallies mca_all_tallies(const McaProfile *profile, McaTallyKind
   return mca_tallies_in(profile, kind, 0, UINT64_MAX);
 }
 
+// Only the program's own samples are counted, since they tell how far its shares can be trusted.
+void mca_tally_time(McaProfile *profile, McaPlace place, bool in_kernel, uint64_t samples,
+                    uint64_t time, McaArena *arena);
 // Sorts the tallies, and adds up those with the same keys.
 void mca_profile_merge_tallies(McaProfile *profile);
 // That, and derives the levels. The look-ups above need it after any change.

@@ -62,12 +62,6 @@ void mca_add_samples(const McaSamples *samples, McaBinaries *binaries, McaProfil
     McaPlace place =
         mca_place_in_file(binaries, mca_numbered_path(samples, spot.path), NULL, spot.offset);
     const Weight *weight = &samples->weights.items[i];
-    *MCA_PUSH(arena, &profile->tallies) =
-        (McaRunTally){.kind = spot.in_kernel ? MCA_TALLY_KERNEL_TIME : MCA_TALLY_TIME,
-                      .place = place,
-                      .count = weight->nanoseconds};
-    if (!spot.in_kernel)
-      *MCA_PUSH(arena, &profile->tallies) =
-          (McaRunTally){.kind = MCA_TALLY_SAMPLES, .place = place, .count = weight->samples};
+    mca_tally_time(profile, place, spot.in_kernel, weight->samples, weight->nanoseconds, arena);
   }
 }

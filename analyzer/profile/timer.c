@@ -132,8 +132,7 @@ static void add_mapping(McaTimer *timer, const Record *record) {
   const Mapped **newest = mappings_of(timer, record->mapping.process);
   Mapped *mapped = MCA_NEW(timer->arena, Mapped, 1);
   *mapped = (Mapped){{record->mapping.start, record->mapping.start + record->mapping.size,
-                      record->mapping.offset,
-                      mca_path_number(timer->samples, strcmp(path, "//anon") == 0 ? "" : path)},
+                      record->mapping.offset, mca_path_number(timer->samples, path)},
                      *newest};
   *newest = mapped;
 }

@@ -164,9 +164,7 @@ bool mca_bench_bytes(McaBenchSession *session, McaArena *arena, McaError *error)
     mca_bench_progress(session, i + 1, input.rows.count, "rows");
   }
   mca_progress_clear(&session->progress);
-  if (as_json) {
-    json_dumpf(report, session->out, JSON_INDENT(1) | JSON_REAL_PRECISION(5));
-    fputc('\n', session->out);
-  }
+  if (as_json)
+    mca_print_json(session->out, json_incref(report), JSON_INDENT(1) | JSON_REAL_PRECISION(5));
   return true;
 }

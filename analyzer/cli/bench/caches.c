@@ -44,9 +44,7 @@ static void write_json(FILE *out, const McaCore *core, const McaCaches *caches,
                                     times[i].read, "update_cycles_per_line", times[i].update));
   json_t *document = json_pack("{si ss so ss}", "version", 1, "arch", core->name, "levels", levels,
                                "settings", settings);
-  json_dumpf(document, out, JSON_INDENT(2) | JSON_REAL_PRECISION(4));
-  json_decref(document);
-  fputc('\n', out);
+  mca_print_json(out, document, JSON_INDENT(2) | JSON_REAL_PRECISION(4));
 }
 
 bool mca_bench_caches(McaBenchSession *session, McaArena *arena, McaError *error) {

@@ -173,7 +173,5 @@ void mca_write_form_json(const McaFormReport *report, McaArena *arena) {
                            "clock", mca_clock_name(&session->clock), "arch",
                            report->core ? mca_printable(arena, report->core->name) : NULL, "forms",
                            forms, "skipped", skipped);
-  json_dumpf(root, session->out, JSON_INDENT(1) | JSON_REAL_PRECISION(7));
-  fputc('\n', session->out);
-  json_decref(root);
+  mca_print_json(session->out, root, JSON_INDENT(1) | JSON_REAL_PRECISION(7));
 }

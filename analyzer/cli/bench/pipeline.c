@@ -38,9 +38,7 @@ bool mca_bench_pipeline(McaBenchSession *session, McaArena *arena, McaError *err
     else
       fprintf(session->out, "%-27s%8.2f%8g  %s\n", probe->parameter, value, model, probe->method);
   }
-  if (as_json) {
-    json_dumpf(report, session->out, JSON_INDENT(1) | JSON_REAL_PRECISION(4));
-    fputc('\n', session->out);
-  }
+  if (as_json)
+    mca_print_json(session->out, json_incref(report), JSON_INDENT(1) | JSON_REAL_PRECISION(4));
   return true;
 }

@@ -245,9 +245,7 @@ static void write_all(FILE *out, const Request *request, const Entry *entries, s
     for (size_t i = 0; i < count; i++)
       json_array_append_new(cores, json_core(request, entries[i], arena));
     json_t *document = json_pack("{si so}", "version", 1, "cores", cores);
-    json_dumpf(document, out, MCA_JSON_FLAGS | JSON_INDENT(2));
-    json_decref(document);
-    fputc('\n', out);
+    mca_print_json(out, document, MCA_JSON_FLAGS | JSON_INDENT(2));
     return;
   }
   for (size_t i = 0; i < count; i++) {

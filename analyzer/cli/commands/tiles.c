@@ -83,9 +83,7 @@ static void write_json(FILE *out, const McaCore *core, int type, McaTiles tiles,
       json_pack("{si ss ss si si si si si si}", "version", 1, "arch",
                 mca_printable(arena, core->name), "type", type_names[type], "lanes", tiles.lanes,
                 "mr", tiles.mr, "nr", tiles.nr, "kc", tiles.kc, "mc", tiles.mc, "nc", tiles.nc);
-  json_dumpf(document, out, JSON_INDENT(2));
-  json_decref(document);
-  fputc('\n', out);
+  mca_print_json(out, document, JSON_INDENT(2));
 }
 
 static void write_header(FILE *out, int type, McaTiles tiles) {
