@@ -1,4 +1,10 @@
 // What lies behind libmca.h's handles.
+//
+// The library is a thin layer over the code that the command runs. That code neither checks for a
+// lack of memory nor minds the locale, while a library must not end its caller or depend on its
+// settings. So a session owns the arenas and the place that they jump to, and each call switches
+// its thread to the C locale and back. The public structures are copies, so that the analyzer's can
+// change without breaking a program.
 #ifndef MCA_API_SESSION_H
 #define MCA_API_SESSION_H
 

@@ -1,5 +1,11 @@
-// Core cycles on a host whose clock rate moves and whose cores are shared. doc/measuring.md has
-// the method.
+// Core cycles on a host whose clock rate moves and whose cores are shared.
+//
+// A virtual machine seldom has a cycle counter, and its tick counter runs at a rate that is not the
+// core's. So each sample is bracketed by *yardsticks*, short code whose cycles are known. A chain
+// of multiplications gives the ticks in a cycle just then. The others show whether the core's other
+// thread was awake, or the chip throttled, and so which samples to believe. Noise comes in bursts,
+// so a figure is the median of a few *visits* of some milliseconds each, with waits between them.
+// doc/measuring.md has the details.
 #ifndef MCA_BENCH_CLOCK_H
 #define MCA_BENCH_CLOCK_H
 

@@ -1,5 +1,11 @@
-// All that timing needs from the host's instruction set. Nothing outside bench/ISA/ knows an
-// encoding, so a new kind of host is one more McaHost.
+// Timing on the host, and all that it needs from the host's instruction set.
+//
+// The timing is in layers. clock.h gives core cycles without a hardware counter. trial.h times
+// machine code with it, in a sandbox, since the code may fault or never end. On that stand the two
+// users: forms.h writes experiments for one instruction, and bytes.h finds registers and memory
+// under which a stranger's loop can run.
+//
+// Only bench/ISA/ knows the host's encodings, so a new kind of host is one more McaHost.
 #ifndef MCA_BENCH_HOST_H
 #define MCA_BENCH_HOST_H
 

@@ -1,5 +1,10 @@
-// A subcommand of `mca`. Each file commands/NAME.c defines `mca_command_NAME`, and the build lists
-// them.
+// A subcommand of `mca`.
+//
+// Each file commands/NAME.c defines `mca_command_NAME`, and the build lists them, so a new command
+// touches no other file. A command only reads its options and chooses a format; the work is in the
+// other folders, where the plugin and the library find it too. It frees nothing and prints no error
+// itself: main.c gives it one arena, and turns its failure into a message and an exit status.
+// inputs.h has the options of all commands that read code, so that those mean the same everywhere.
 #ifndef MCA_CLI_COMMAND_H
 #define MCA_CLI_COMMAND_H
 

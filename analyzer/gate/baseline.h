@@ -1,4 +1,9 @@
 // The baseline file. doc/records.md has its format.
+//
+// It is checked in and reviewed, so it is sorted text with a line for each instruction, and holds
+// nothing that depends on the folder of the build or on the order of the link. It may also come
+// from a stranger's branch or a bad merge, so the reader trusts nothing in it, and names the line
+// of any fault.
 #ifndef MCA_GATE_BASELINE_H
 #define MCA_GATE_BASELINE_H
 

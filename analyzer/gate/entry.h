@@ -1,4 +1,9 @@
 // A loop as the gate knows it, whether it comes from a build or from a baseline.
+//
+// GCC makes several machine loops of a source loop, and other ones after the next edit, so those
+// cannot be followed from build to build. An entry therefore stands for an instance of the source
+// loop, with all its copies. It is known by its function and its order there, and not by its line,
+// which every edit above it would move.
 #ifndef MCA_GATE_ENTRY_H
 #define MCA_GATE_ENTRY_H
 

@@ -1,4 +1,18 @@
-// Compares loops with a baseline and with their budgets. The plugin and `mca check` share this.
+// The gate compares a build's loops with a baseline and with their budgets. The plugin and `mca
+// check` both call it, so they agree.
+//
+// A baseline holds code and not figures. Both sides are then scored by one model, and a new release
+// of that fails no build. A check has these steps:
+//
+//   entry.h      makes an entry of each source loop, with a snapshot (snapshot.h) of its function
+//   match.h      finds the baseline's entry for each
+//   score.h      asks the estimate for both figures
+//   judge.h      gives each pair an outcome, by change.h, together.h and budget.h
+//   judge_run.h  replaces those outcomes, where both sides have a profile
+//
+// People switch off a gate that cries wolf, and are misled by one that passes what it has not seen.
+// So a loop fails only if it is slower whatever the data, and is fine only if it was compared. All
+// that lies between is uncertain or unchecked, and is counted apart.
 #ifndef MCA_GATE_GATE_H
 #define MCA_GATE_GATE_H
 

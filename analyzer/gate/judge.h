@@ -1,4 +1,10 @@
 // The outcome and the findings for one loop on one core.
+//
+// Other files weigh the evidence: change.h the two versions of the loop, together.h the loops that
+// have come or gone beside it, and budget.h its budget. This one decides which of them applies, and
+// words the result. A loop may get several conclusions, of which the gravest is its outcome. Those
+// against the baseline can be taken back when there is better evidence, such as a profile; those
+// about its budget stand.
 #ifndef MCA_GATE_JUDGE_H
 #define MCA_GATE_JUDGE_H
 

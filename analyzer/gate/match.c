@@ -1,6 +1,11 @@
 // Matching goes from the surest key to the least: a loop's name; then its function, its place among
 // that function's loops, and last which copy of it this is. What is then left on both sides may
 // have been renamed or moved, and is paired only where its code says so.
+//
+// Every step has the same form. It splits both sides into groups by a key, and pairs the groups by
+// their affinity, a number that is higher for a likelier pair and negative for none. It then
+// descends into each pair. A wrong pair is worse than none, since it makes a regression out of two
+// unrelated loops, while a loop without a partner is only reported as new or gone.
 #include "gate/match.h"
 
 #include <stdlib.h>

@@ -1,4 +1,9 @@
-// An entry's figures on one core, from the estimate.
+// An entry's figures on one core.
+//
+// The gate has no model of its own. It restores the entry's snapshot as a small program and asks
+// the estimate, as a report does. Restoring is the dear part and serves all loops of a function, so
+// the scorer keeps the last few functions. A score points into those, and lasts until
+// mca_scorer_tidy.
 #ifndef MCA_GATE_SCORE_H
 #define MCA_GATE_SCORE_H
 

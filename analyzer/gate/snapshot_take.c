@@ -1,4 +1,10 @@
 // From a function in a binary to its snapshot.
+//
+// The instructions are copied in the order of the flow graph's blocks, without their padding. Then
+// each address in them is replaced by a link, which says what the address means. Last come the
+// facts about loops and blocks: the compiler's if there is a record, and else those that the flow
+// graph shows. Callees are taken afterwards, when all functions with loops are known, so that each
+// function has one snapshot however many call it.
 #include <math.h>
 #include <stdio.h>
 #include <string.h>

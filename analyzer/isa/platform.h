@@ -1,4 +1,8 @@
 // What surrounds an instruction set: its tools, its objects and its markers.
+//
+// isa.h decodes instructions. Readers of ELF files, drivers of assemblers and the gate need other
+// facts about an ISA, and those are all here, as tables in each ISA's platform.c. So no other
+// folder has a list of ISAs to keep complete, and a new one that lacks a table does not compile.
 #ifndef MCA_ISA_PLATFORM_H
 #define MCA_ISA_PLATFORM_H
 

@@ -1,4 +1,8 @@
 // Our model in llvm-mca's terms, and in the layouts of its views.
+//
+// Scripts parse those views, so the layout is llvm-mca's to the last blank, and the ports have
+// LLVM's names. llvm_region.c analyzes and traces a region once, and translates the results into
+// the structures below. The views and the JSON then only print those, and so agree with each other.
 #ifndef MCA_PEERS_LLVM_H
 #define MCA_PEERS_LLVM_H
 

@@ -1,4 +1,9 @@
 // Figures from other analyzers: llvm-mca and IACA.
+//
+// This folder meets them in three ways. Here they are run, as back ends for a second opinion.
+// export.h writes a loop as their input. llvm.h and iaca.h go the other way, and print our model's
+// results in their layouts, for scripts that were written for them. They know only one repeating
+// path, so all three deal in a path, and never in a whole loop.
 #ifndef MCA_PEERS_PEERS_H
 #define MCA_PEERS_PEERS_H
 

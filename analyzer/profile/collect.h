@@ -1,4 +1,10 @@
 // Profiles a program: a timed run, which is the one that the user sees, and then a counted one.
+//
+// Counting makes a program many times slower, so one run cannot give both. Neither needs hardware
+// counters, which virtual machines and CI seldom have: the times are samples (timer.h, or else
+// tracer.h), and the counts come from a Valgrind tool (counter/). launch.h gives both runs the same
+// input. What goes wrong with the second does not cost the first: the profile then has a remark in
+// place of its counts.
 #ifndef MCA_PROFILE_COLLECT_H
 #define MCA_PROFILE_COLLECT_H
 

@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: MIT
-// What the plugin tells the measuring code about each machine loop. The plugin writes these as
-// assembly, so every field is eight bytes.
+// Measured runs: what the plugin tells the measuring code about each machine loop.
+//
+// The plugin puts a *probe* on each way into and out of a marked loop, after the compiler has made
+// its code, so the loop that is timed is the one that was predicted. The probes (probes.c) must
+// therefore keep every register, and call no library. They only gather, into the state of the
+// loop's *site* (state.h). When the program ends, summary.c turns that into figures, and render.c
+// and destination.c write the report.
+//
+// The plugin writes these structures as assembly, so every field is eight bytes.
 #ifndef MCA_MEASURE_SITE_H
 #define MCA_MEASURE_SITE_H
 

@@ -1,4 +1,9 @@
-// 64-bit little-endian POWER with VMX, VSX and MMA, from the text of LLVM's disassembler.
+// 64-bit little-endian POWER with VMX, VSX and MMA.
+//
+// LLVM's disassembler gives an instruction's text, but not which operands it reads and writes. So
+// the text is parsed (operands.c), and the roles come from a table of families of mnemonics
+// (families.c). Branches are the exception: they are read from their encoding (branches.c), which
+// also lets a scan for control flow do without LLVM.
 #ifndef MCA_ISA_POWER_POWER_H
 #define MCA_ISA_POWER_POWER_H
 
