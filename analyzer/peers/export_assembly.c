@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "input/paste/paste.h"
 #include "isa/platform.h"
 #include "peers/export.h"
 
@@ -59,22 +60,18 @@ const char *mca_export_assembly(const McaListing *listing, const McaDecoder *dec
                                 const char *name, size_t number, McaArena *arena) {
   const McaTools *tools = mca_platform(listing->isa->id)->tools;
   const char *comment = tools->comment;
-  const char **lines = MCA_NEW(arena, const char *, listing->count);
-  const char *head =
-      mca_format(arena, "%s%s LLVM-MCA-BEGIN%s%s\n.Lloop%zu:\n", tools->portable_header, comment,
-                 name ? " " : "", name ? mca_printable(arena, name) : "", number);
-  const char *tail = mca_format(arena, "%s LLVM-MCA-END\n", comment);
-  size_t size = strlen(head) + strlen(tail) + 1;
+  McaText text = {0};
+  mca_append(arena, &text,
+             mca_format(arena, "%s%s LLVM-MCA-BEGIN%s%s\n.Lloop%zu:\n", tools->portable_header,
+                        comment, name ? " " : "", name ? mca_printable(arena, name) : "", number),
+             SIZE_MAX);
   for (size_t i = 0; i < listing->count; i++) {
-    lines[i] = mca_format(arena, "\t%s\n", instruction_line(listing, i, decoder, number, arena));
+    const char *line =
+        mca_format(arena, "\t%s\n", instruction_line(listing, i, decoder, number, arena));
     if (listing->instructions[i].has_given_latency)
-      lines[i] = mca_format(arena, "%s LLVM-MCA-LATENCY %u\n%s", comment,
-                            listing->instructions[i].given_latency, lines[i]);
-    size += strlen(lines[i]);
+      line = mca_format(arena, "%s LLVM-MCA-LATENCY %u\n%s", comment,
+                        listing->instructions[i].given_latency, line);
+    mca_append(arena, &text, line, SIZE_MAX);
   }
-  char *text = mca_alloc(arena, size, 1), *end = stpcpy(text, head);
-  for (size_t i = 0; i < listing->count; i++)
-    end = stpcpy(end, lines[i]);
-  stpcpy(end, tail);
-  return text;
+  return mca_format(arena, "%s%s LLVM-MCA-END\n", mca_finish_text(arena, &text), comment);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/sorted.h"
+#include "input/paste/paste.h"
 
 static const double TOLERANCE = 1.05;
 
@@ -32,13 +33,6 @@ static int by_offset(const void *left, const void *right) {
   return a->offset != b->offset ? MCA_ORDER(a->offset, b->offset) : strcmp(a->text, b->text);
 }
 
-typedef MCA_LIST(uint8_t) Text;
-
-static void append(Text *text, const char *more, McaArena *arena) {
-  for (; *more; more++)
-    *MCA_PUSH(arena, text) = (uint8_t)*more;
-}
-
 // Fortran reads this form even without a preprocessor, but takes no escapes in the name.
 static const char *line_marker(const char *path, size_t line, McaArena *arena) {
   const char *name = mca_is_fortran(path) ? path : "";
@@ -51,26 +45,28 @@ static const char *line_marker(const char *path, size_t line, McaArena *arena) {
 static const McaInput *edited_source(const McaTuner *tuner, McaSourceEdits edits) {
   const McaInput *source = &tuner->source;
   McaArena *arena = tuner->arena;
-  Text text = {0};
+  McaText text = {0};
   MCA_SORT(&edits, by_offset);
-  append(&text, line_marker(source->name, 1, arena), arena);
+  mca_append(arena, &text, line_marker(source->name, 1, arena), SIZE_MAX);
   const McaSourceEdit *edit = edits.items;
   for (size_t at = start_of_text(source), line = 1, column = 0; at < source->size; at++) {
     // The inlined copies of a loop each ask for the same edit.
     for (; edit < MCA_END(&edits) && edit->offset == at; edit++)
       if (edit == edits.items || by_offset(edit - 1, edit) != 0)
-        append(&text,
-               mca_format(arena, "\n%s\n%s%*s", edit->text, line_marker(source->name, line, arena),
-                          (int)column, ""),
-               arena);
-    *MCA_PUSH(arena, &text) = source->data[at];
+        mca_append(arena, &text,
+                   mca_format(arena, "\n%s\n%s%*s", edit->text,
+                              line_marker(source->name, line, arena), (int)column, ""),
+                   SIZE_MAX);
+    *MCA_PUSH(arena, &text) = (char)source->data[at];
     line += source->data[at] == '\n';
     column = source->data[at] == '\n' ? 0 : column + 1;
   }
-  return mca_copy(
-      tuner->arena,
-      &(McaInput){.name = source->name, .data = text.items, .size = text.count, .is_stream = true},
-      sizeof(McaInput));
+  return mca_copy(tuner->arena,
+                  &(McaInput){.name = source->name,
+                              .data = (uint8_t *)text.items,
+                              .size = text.count,
+                              .is_stream = true},
+                  sizeof(McaInput));
 }
 
 bool mca_check_edits(McaTuner *tuner, McaError *error) {

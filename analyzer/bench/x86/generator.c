@@ -1,4 +1,4 @@
-#include "bench/x86/generator.h"
+#include "bench/x86/host.h"
 
 #include <string.h>
 

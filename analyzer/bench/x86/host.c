@@ -5,8 +5,6 @@
 #include <string.h>
 
 #include "bench/x86/encode.h"
-#include "bench/x86/generator.h"
-#include "bench/x86/probes.h"
 #include "isa/x86/registers.h"
 
 static uint64_t ticks(void) {

@@ -1,6 +1,6 @@
 // The microbenchmarks of `mca bench --pipeline`. They use nothing later than SSE2, so they run on
 // every x86-64 host.
-#include "bench/x86/probes.h"
+#include "bench/x86/host.h"
 
 #include "base/arena.h"
 

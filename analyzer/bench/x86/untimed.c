@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "bench/x86/encode.h"
-#include "bench/x86/generator.h"
+#include "bench/x86/host.h"
 
 static const char asks_system[] = "its time is the kernel's, the hypervisor's or a device's";
 static const char changes_state[] = "it changes the processor's mode or saved state";

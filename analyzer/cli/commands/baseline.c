@@ -1,10 +1,9 @@
 // mca baseline: records the marked loops.
-#include <getopt.h>
 #include <sys/stat.h>
 
 #include "base/output.h"
 #include "cli/command.h"
-#include "cli/inputs.h"
+#include "cli/option_table.h"
 #include "gate/baseline.h"
 #include "gate/score.h"
 #include "load/profiled.h"
@@ -90,27 +89,15 @@ static bool record(const Request *request, McaArena *arena, McaError *error) {
 }
 
 static McaExit run(int argc, char **argv, McaArena *arena, McaError *error) {
-  static const struct option options[] = {MCA_INPUT_OPTIONS,
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"profile", required_argument, NULL, 'r'},
-                                          {"accept", required_argument, NULL, 'a'},
-                                          {"ignore", required_argument, NULL, 'i'},
-                                          {0}};
   Request request = {0};
-  mca_inputs_take_flags(&request.input, &argc, argv);
-  for (int option; (option = getopt_long(argc, argv, "o:p:", options, NULL)) != -1;) {
-    if (option == 'o')
-      request.path = optarg;
-    else if (option == 'r')
-      request.input.profile = optarg;
-    else if (option == 'a')
-      *MCA_PUSH(arena, &request.accepted) = optarg;
-    else if (option == 'i')
-      *MCA_PUSH(arena, &request.ignored) = optarg;
-    else if (!mca_inputs_option(&request.input, option, arena, error))
-      return MCA_EXIT_ERROR;
-  }
-  return mca_inputs_finish(&request.input, argc, argv, arena, error) &&
+  const McaOptionRow rows[] = {{"output", 'o', .text = &request.path},
+                               {"profile", .text = &request.input.profile},
+                               {"accept", .each = &request.accepted},
+                               {"ignore", .each = &request.ignored},
+                               {0}};
+  return mca_read_options(&argc, argv, (McaOptionTable){rows, .inputs = &request.input}, arena,
+                          error) &&
+                 mca_inputs_finish(&request.input, argc, argv, arena, error) &&
                  record(&request, arena, error)
              ? MCA_EXIT_OK
              : MCA_EXIT_ERROR;

@@ -1,12 +1,11 @@
 // mca check: the gate, after linking.
-#include <getopt.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/output.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/inputs.h"
+#include "cli/option_table.h"
 #include "gate/render.h"
 #include "load/profiled.h"
 #include "report/render.h"
@@ -44,43 +43,33 @@ typedef struct Request {
   bool quiet, never_fails;
 } Request;
 
-static bool take_option(int option, Request *request, McaArena *arena, McaError *error) {
-  switch (option) {
-  case 'b':
-    request->baseline = optarg;
-    return true;
-  case 't':
-    return mca_parse_threshold(optarg, &request->gate.threshold, error);
-  case 'r':
-    request->input.profile = optarg;
-    return true;
-  case 'i':
-    *MCA_PUSH(arena, &request->ignored) = optarg;
-    return true;
-  case 's':
-    request->gate.is_strict = true;
-    return true;
-  case 'f':
-    request->format = mca_option_choice("--format", optarg, formats, error);
-    return request->format >= 0;
-  case 'o':
-    request->output = optarg;
-    return true;
-  case 'q':
-    request->quiet = true;
-    return true;
-  case 'e':
-  case 'n':
-    request->gate.severity = option == 'e' ? MCA_ERROR : MCA_WARNING;
-    request->never_fails = option == 'n';
-    return true;
-  case 'l':
-    request->post_link = optarg;
-    *MCA_PUSH(arena, &request->input.files) = optarg;
-    return true;
-  default:
-    return mca_inputs_option(&request->input, option, arena, error);
-  }
+static bool parse_options(int argc, char **argv, McaArena *arena, Request *request,
+                          McaError *error) {
+  const char *threshold = NULL;
+  bool has_werror = false;
+  McaNameList *linked = &request->input.files; // the operands join them later
+  const McaOptionRow rows[] = {
+      {"baseline", .text = &request->baseline},
+      {"threshold", .text = &threshold},
+      {"profile", .text = &request->input.profile},
+      {"ignore", .each = &request->ignored},
+      {"strict", .flag = &request->gate.is_strict},
+      {"format", .choice = &request->format, .choices = formats},
+      {"output", 'o', .text = &request->output},
+      {"quiet", 'q', .flag = &request->quiet},
+      {"werror", .flag = &has_werror, .opposite = &request->never_fails},
+      {"no-werror", .flag = &request->never_fails, .opposite = &has_werror},
+      {"post-link", .each = linked},
+      {0}};
+  bool is_read = mca_read_options(&argc, argv, (McaOptionTable){rows, .inputs = &request->input},
+                                  arena, error);
+  request->gate.severity = has_werror ? MCA_ERROR : MCA_WARNING;
+  request->post_link = linked->count ? linked->items[linked->count - 1] : NULL;
+  return is_read &&
+         (!threshold || mca_parse_threshold(threshold, &request->gate.threshold, error)) &&
+         mca_inputs_finish(&request->input, argc, argv, arena, error) &&
+         mca_inputs_spare(&request->input, request->output, error) &&
+         mca_option_spares(request->output, request->baseline, error);
 }
 
 static void render(FILE *out, McaVerdict *verdict, const Request *request, McaArena *arena) {
@@ -151,28 +140,9 @@ static McaExit check(Request *request, McaArena *arena, McaError *error) {
 }
 
 static McaExit run(int argc, char **argv, McaArena *arena, McaError *error) {
-  static const struct option options[] = {MCA_INPUT_OPTIONS,
-                                          {"baseline", required_argument, NULL, 'b'},
-                                          {"threshold", required_argument, NULL, 't'},
-                                          {"format", required_argument, NULL, 'f'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"quiet", no_argument, NULL, 'q'},
-                                          {"werror", no_argument, NULL, 'e'},
-                                          {"no-werror", no_argument, NULL, 'n'},
-                                          {"post-link", required_argument, NULL, 'l'},
-                                          {"profile", required_argument, NULL, 'r'},
-                                          {"ignore", required_argument, NULL, 'i'},
-                                          {"strict", no_argument, NULL, 's'},
-                                          {0}};
-  Request request = {.gate = {.threshold = MCA_DEFAULT_THRESHOLD, .severity = MCA_WARNING}};
-  mca_inputs_take_flags(&request.input, &argc, argv);
-  bool usable = true;
-  // Past a bad option too, since --post-link must not leave an unchecked file.
-  for (int option; (option = getopt_long(argc, argv, "o:p:q", options, NULL)) != -1;)
-    usable &= take_option(option, &request, arena, error);
-  usable = usable && mca_inputs_finish(&request.input, argc, argv, arena, error) &&
-           mca_inputs_spare(&request.input, request.output, error) &&
-           mca_option_spares(request.output, request.baseline, error);
+  Request request = {.gate.threshold = MCA_DEFAULT_THRESHOLD};
+  // Even after a bad option, --post-link must not leave an unchecked file.
+  bool usable = parse_options(argc, argv, arena, &request, error);
   struct stat linked;
   if (request.post_link && stat(request.post_link, &linked) == 0 && S_ISCHR(linked.st_mode))
     return MCA_EXIT_OK; // gcc -o /dev/null

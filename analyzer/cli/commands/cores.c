@@ -5,7 +5,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/options.h"
+#include "cli/option_table.h"
 #include "model/caches.h"
 #include "model/parameters.h"
 #include "report/json.h"
@@ -28,28 +28,15 @@ typedef struct Entry {
 static bool parse_options(int argc, char **argv, McaArena *arena, Request *request,
                           McaError *error) {
   static const char *const formats[] = {"text", "json", NULL};
-  static const struct option options[] = {{"arch", required_argument, NULL, 'a'},
-                                          {"cache", required_argument, NULL, 'c'},
-                                          {"format", required_argument, NULL, 'f'},
-                                          {"timings", optional_argument, NULL, 't'},
-                                          {"parameters", no_argument, NULL, 'p'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {0}};
-  for (int option; (option = getopt_long(argc, argv, "o:", options, NULL)) != -1;) {
-    if (option == 'a' && !mca_option_list("--arch", optarg, arena, &request->names, error))
-      return false;
-    if (option == 'c')
-      mca_option_caches(optarg, arena, &request->cache_settings);
-    if (option == 'f')
-      request->format = mca_option_choice("--format", optarg, formats, error);
-    if (option == 't')
-      request->form = optarg ? optarg : "";
-    request->lists_parameters |= option == 'p';
-    if (option == 'o')
-      request->output = optarg;
-    if (option == '?' || request->format < 0)
-      return false;
-  }
+  const McaOptionRow rows[] = {{"arch", .items = &request->names},
+                               {"cache", .cache_settings = &request->cache_settings},
+                               {"format", .choice = &request->format, .choices = formats},
+                               {"timings", .optional_text = &request->form},
+                               {"parameters", .flag = &request->lists_parameters},
+                               {"output", 'o', .text = &request->output},
+                               {0}};
+  if (!mca_read_options(&argc, argv, (McaOptionTable){.rows = rows}, arena, error))
+    return false;
   for (; optind < argc; optind++)
     if (!mca_option_list("a core's name", argv[optind], arena, &request->names, error))
       return false;

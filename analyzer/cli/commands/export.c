@@ -5,36 +5,27 @@
 #include "analysis/analysis.h"
 #include "base/output.h"
 #include "cli/command.h"
-#include "cli/inputs.h"
+#include "cli/option_table.h"
 #include "peers/export.h"
 
 typedef enum Format { LLVM_MCA, IACA, BY_OUTPUT_NAME } Format;
 
 typedef struct Request {
   McaInputs inputs;
-  Format format;
+  int format;
   const char *output, *loop;
 } Request;
 
 static bool parse_options(int argc, char **argv, McaArena *arena, Request *request,
                           McaError *error) {
-  static const struct option options[] = {MCA_INPUT_OPTIONS,
-                                          {"format", required_argument, NULL, 'f'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"loop", required_argument, NULL, 'l'},
-                                          {0}};
   static const char *const formats[] = {[LLVM_MCA] = "llvm-mca", [IACA] = "iaca", NULL};
-  mca_inputs_take_flags(&request->inputs, &argc, argv);
-  for (int option, format; (option = getopt_long(argc, argv, "o:p:", options, NULL)) != -1;) {
-    if (option == 'f' && (format = mca_option_choice("--format", optarg, formats, error)) >= 0)
-      request->format = (Format)format;
-    else if (option == 'o')
-      request->output = optarg;
-    else if (option == 'l')
-      request->loop = optarg;
-    else if (!mca_inputs_option(&request->inputs, option, arena, error))
-      return false;
-  }
+  const McaOptionRow rows[] = {{"format", .choice = &request->format, .choices = formats},
+                               {"output", 'o', .text = &request->output},
+                               {"loop", .text = &request->loop},
+                               {0}};
+  if (!mca_read_options(&argc, argv, (McaOptionTable){rows, .inputs = &request->inputs}, arena,
+                        error))
+    return false;
   const char *ending = request->output ? strrchr(request->output, '.') : NULL;
   if (request->format == BY_OUTPUT_NAME)
     request->format = ending && strcmp(ending, ".o") == 0 ? IACA : LLVM_MCA;

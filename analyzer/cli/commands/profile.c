@@ -4,7 +4,7 @@
 
 #include "base/output.h"
 #include "cli/command.h"
-#include "cli/inputs.h"
+#include "cli/option_table.h"
 #include "cli/progress.h"
 #include "load/profiled.h"
 #include "profile/collect.h"
@@ -30,30 +30,19 @@ typedef struct Options {
   bool times_only, counts_only, only_traces;
 } Options;
 
-static bool parse_options(int argc, char **argv, Options *options, McaError *error) {
-  static const struct option known[] = {
-      {"output", required_argument, NULL, 'o'}, {"times-only", no_argument, NULL, 't'},
-      {"counts-only", no_argument, NULL, 'c'},  {"ptrace", no_argument, NULL, 'p'},
-      {"arch", required_argument, NULL, 'a'},   {"top", required_argument, NULL, 'n'},
-      {"list", required_argument, NULL, 'l'},   {0}};
-  // The plus leaves the program's own options alone.
-  for (int option; (option = getopt_long(argc, argv, "+o:", known, NULL)) != -1;) {
-    if (option == 'o')
-      options->output = optarg;
-    else if (option == 't')
-      options->times_only = true;
-    else if (option == 'c')
-      options->counts_only = true;
-    else if (option == 'p')
-      options->only_traces = true;
-    else if (option == 'l')
-      options->listed = optarg;
-    else if (option == 'a')
-      options->core = optarg;
-    else if (option != 'n' ||
-             !mca_option_count("--top", optarg, 1, UINT32_MAX, &options->top, error))
-      return false;
-  }
+static bool parse_options(int argc, char **argv, McaArena *arena, Options *options,
+                          McaError *error) {
+  const McaOptionRow rows[] = {{"output", 'o', .text = &options->output},
+                               {"times-only", .flag = &options->times_only},
+                               {"counts-only", .flag = &options->counts_only},
+                               {"ptrace", .flag = &options->only_traces},
+                               {"arch", .text = &options->core},
+                               {"top", .count = &options->top, .most = UINT32_MAX},
+                               {"list", .text = &options->listed},
+                               {0}};
+  if (!mca_read_options(&argc, argv, (McaOptionTable){rows, .stops_at_operand = true}, arena,
+                        error))
+    return false;
   if (options->times_only && options->counts_only)
     return mca_fail(error, "--times-only and --counts-only exclude each other");
   if (options->listed)
@@ -103,7 +92,7 @@ static bool report(const McaProfile *profile, const Options *options, McaProgres
 
 static McaExit run(int argc, char **argv, McaArena *arena, McaError *error) {
   Options options = {.output = "mca.profile"};
-  if (!parse_options(argc, argv, &options, error))
+  if (!parse_options(argc, argv, arena, &options, error))
     return MCA_EXIT_ERROR;
   if (options.listed) {
     const McaProfile *profile = mca_profile_read(options.listed, arena, error);

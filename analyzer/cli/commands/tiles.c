@@ -6,7 +6,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/options.h"
+#include "cli/option_table.h"
 
 typedef enum Format { FORMAT_TEXT, FORMAT_JSON, FORMAT_HEADER } Format;
 
@@ -20,34 +20,14 @@ typedef struct Request {
 } Request;
 
 static bool parse(int argc, char **argv, McaArena *arena, Request *request, McaError *error) {
-  static const struct option options[] = {
-      {"arch", required_argument, NULL, 'a'},   {"type", required_argument, NULL, 't'},
-      {"format", required_argument, NULL, 'f'}, {"cache", required_argument, NULL, 'c'},
-      {"output", required_argument, NULL, 'o'}, {0},
-  };
-  for (int option; (option = getopt_long(argc, argv, "o:", options, NULL)) != -1;) {
-    switch (option) {
-    case 'a':
-      request->arch = optarg;
-      break;
-    case 't':
-      request->type = mca_option_choice("--type", optarg, type_names, error);
-      break;
-    case 'f':
-      request->format = mca_option_choice("--format", optarg, format_names, error);
-      break;
-    case 'c':
-      mca_option_caches(optarg, arena, &request->cache_settings);
-      break;
-    case 'o':
-      request->output = optarg;
-      break;
-    default:
-      return false;
-    }
-    if (request->type < 0 || request->format < 0)
-      return false;
-  }
+  const McaOptionRow rows[] = {{"arch", .text = &request->arch},
+                               {"type", .choice = &request->type, .choices = type_names},
+                               {"format", .choice = &request->format, .choices = format_names},
+                               {"cache", .cache_settings = &request->cache_settings},
+                               {"output", 'o', .text = &request->output},
+                               {0}};
+  if (!mca_read_options(&argc, argv, (McaOptionTable){.rows = rows}, arena, error))
+    return false;
   if (optind < argc)
     return mca_fail(error, "unexpected argument '%s'", mca_printable(arena, argv[optind]));
   return request->arch ||

@@ -3,7 +3,7 @@
 
 #include "base/output.h"
 #include "cli/command.h"
-#include "cli/inputs.h"
+#include "cli/option_table.h"
 #include "cli/progress.h"
 #include "load/load.h"
 #include "load/profiled.h"
@@ -16,42 +16,9 @@ typedef struct Request {
   McaInputs inputs;
   McaTuneOptions tune;
   const char *output, *profile, *program;
-  Format format;
+  int format;
   bool verbose;
 } Request;
-
-static bool take_option(Request *request, int option, McaArena *arena, McaError *error) {
-  static const char *const formats[] = {"text", "json", NULL};
-  int choice;
-  switch (option) {
-  case 'f':
-    request->format = choice = mca_option_choice("--format", optarg, formats, error);
-    return choice >= 0;
-  case 'o':
-    request->output = optarg;
-    return true;
-  case 'v':
-    request->verbose = true;
-    return true;
-  case 'j':
-    return mca_option_unsigned("--jobs", optarg, MAX_THREADS, &request->inputs.load.threads, error);
-  case 't':
-    return mca_option_unsigned("--timeout", optarg, MAX_SECONDS,
-                               &request->inputs.load.compile_seconds, error);
-  case 'n':
-    return mca_option_count("--trips", optarg, 1, INT64_MAX, &request->tune.trips, error);
-  case 'd':
-    return mca_parse_data_level(optarg, &request->tune.data, error);
-  case 'r':
-    request->profile = optarg;
-    return true;
-  case 'l':
-    request->program = optarg;
-    return true;
-  default:
-    return mca_inputs_option(&request->inputs, option, arena, error);
-  }
-}
 
 // The loops of the program that ran, with their shares. It also settles the core.
 static bool read_run(Request *request, McaArena *arena, McaError *error) {
@@ -100,23 +67,24 @@ static bool read_program(Request *request, McaArena *arena, McaError *error) {
 
 static bool parse_options(int argc, char **argv, McaArena *arena, Request *request,
                           McaError *error) {
-  static const struct option options[] = {MCA_INPUT_OPTIONS,
-                                          {"format", required_argument, NULL, 'f'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"verbose", no_argument, NULL, 'v'},
-                                          {"jobs", required_argument, NULL, 'j'},
-                                          {"timeout", required_argument, NULL, 't'},
-                                          {"trips", required_argument, NULL, 'n'},
-                                          {"data", required_argument, NULL, 'd'},
-                                          {"profile", required_argument, NULL, 'r'},
-                                          {"program", required_argument, NULL, 'l'},
-                                          {0}};
+  static const char *const formats[] = {"text", "json", NULL};
   McaInputs *inputs = &request->inputs;
+  const char *data = NULL;
+  const McaOptionRow rows[] = {
+      {"format", .choice = &request->format, .choices = formats},
+      {"output", 'o', .text = &request->output},
+      {"verbose", 'v', .flag = &request->verbose},
+      {"jobs", 'j', .number = &inputs->load.threads, .most = MAX_THREADS},
+      {"timeout", .number = &inputs->load.compile_seconds, .most = MAX_SECONDS},
+      {"trips", .count = &request->tune.trips, .most = INT64_MAX},
+      {"data", .text = &data},
+      {"profile", .text = &request->profile},
+      {"program", .text = &request->program},
+      {0}};
   inputs->load.threads = mca_default_threads();
-  mca_inputs_take_flags(inputs, &argc, argv);
-  for (int option; (option = getopt_long(argc, argv, "o:j:p:v", options, NULL)) != -1;)
-    if (!take_option(request, option, arena, error))
-      return false;
+  if (!mca_read_options(&argc, argv, (McaOptionTable){rows, .inputs = inputs}, arena, error) ||
+      (data && !mca_parse_data_level(data, &request->tune.data, error)))
+    return false;
   if (inputs->cores.count > 1)
     return mca_fail(error, "flags are tuned for one core at a time, and --arch names %zu",
                     inputs->cores.count);
