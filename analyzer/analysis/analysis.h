@@ -99,6 +99,7 @@ typedef struct McaAnalysisOptions {
   bool bounds_only;
   // Takes the largest bound for the figure, without the few percent that contention adds to it.
   bool skips_simulation;
+  bool skips_worst_place; // `worst_cycles` is then `cycles`
   // Takes each possible overlap to happen, but for the kinds whose bit is in `ignored_overlaps`.
   bool possible_overlaps;
   unsigned ignored_overlaps;

@@ -9,10 +9,8 @@ static unsigned cache_width(const McaParameters *core) {
 
 // An instruction is cached under the line of its last byte, and a fused pair under its branch's.
 static uint64_t line_of(const McaLayout *layout, size_t index, uint64_t shift) {
-  const McaBlock *block = layout->block;
-  index += (block->steps[index].treatment & MCA_FUSED_WITH_BRANCH) != 0;
-  return (layout->addresses[index] + block->listing.instructions[index].length - 1 + shift) /
-         MCA_LINE_BYTES;
+  index += (layout->block->steps[index].treatment & MCA_FUSED_WITH_BRANCH) != 0;
+  return (layout->addresses[index] + layout->fetched[index].length - 1 + shift) / MCA_LINE_BYTES;
 }
 
 static unsigned constants_of(const McaBlock *block, size_t index) {
@@ -24,10 +22,11 @@ static unsigned constants_of(const McaBlock *block, size_t index) {
 }
 
 void mca_front_end_start(McaFrontEnd *front, const McaLayout *layout) {
-  memset(front, 0, offsetof(McaFrontEnd, marked_at));
+  memset(front, 0, offsetof(McaFrontEnd, decoded_at));
   front->layout = layout;
   front->core = &layout->block->core->parameters;
   front->cache_width = cache_width(front->core);
+  mca_decoders_start(front);
   front->supply = layout->supplies[0];
   front->restarts = true;
 }
@@ -67,12 +66,11 @@ static void follow_jump(McaFrontEnd *front, size_t index) {
   }
 }
 
-static void deliver_cached(McaFrontEnd *front, size_t index, bool is_microcoded,
-                           int64_t not_before) {
+static void deliver_cached(McaFrontEnd *front, size_t index, int64_t not_before) {
   const McaBlock *block = front->layout->block;
   const McaParameters *core = front->core;
-  const McaStep *step = &block->steps[index];
-  unsigned slots = core->uop_cache_width && !is_microcoded ? step->decoded_slots : 1;
+  const McaFetched *fetched = &front->layout->fetched[index];
+  unsigned slots = core->uop_cache_width && !fetched->is_microcoded ? fetched->slots : 1;
   int lookups = core->uop_cache_line_per_cycle ? lines_to_open(front, index, slots) : 0;
   if (lookups) {
     front->opened += lookups;
@@ -94,7 +92,7 @@ static void deliver_cached(McaFrontEnd *front, size_t index, bool is_microcoded,
     front->room = front->cache_width;
   }
   front->room -= slots;
-  front->jumped = step->treatment & MCA_TAKEN;
+  front->jumped = fetched->is_taken;
   if (front->jumped)
     follow_jump(front, index);
 }
@@ -103,20 +101,19 @@ int64_t mca_front_end_deliver_any(McaFrontEnd *front, size_t index, int64_t not_
   const McaBlock *block = front->layout->block;
   const McaParameters *core = front->core;
   McaSupply supply = front->layout->supplies[index];
-  if (supply != front->supply && block->steps[index].slots) {
+  const McaFetched *fetched = &front->layout->fetched[index];
+  if (supply != front->supply && fetched->issues) {
     front->supply = supply;
     front->room = 0;
     front->restarts = true;
     front->marked_cycle = front->cycle - core->predecode_latency;
   }
-  bool is_microcoded = mca_is_microcoded(block, index);
   if (front->supply == MCA_FROM_DECODERS)
     mca_decoders_deliver(front, index, not_before);
   else
-    deliver_cached(front, index, is_microcoded, not_before);
-  if (is_microcoded) {
-    int per_cycle = core->complex_decoder_slots;
-    front->cycle += (block->steps[index].decoded_slots - 1) / per_cycle +
+    deliver_cached(front, index, not_before);
+  if (fetched->is_microcoded) {
+    front->cycle += (fetched->slots - 1) / core->complex_decoder_slots +
                     (front->supply == MCA_FROM_DECODERS ? core->microcode_penalty
                                                         : core->cached_microcode_penalty);
     front->room = 0;
@@ -133,20 +130,19 @@ static void run_trips(McaFrontEnd *front, unsigned trips) {
 }
 
 static bool is_to_blame(const McaLayout *layout, McaFrontEndCause cause, size_t index) {
-  const McaBlock *block = layout->block;
+  const McaFetched *fetched = &layout->fetched[index];
   switch (cause) {
   case MCA_FRONT_TAKEN_BRANCHES:
-    return block->steps[index].treatment & MCA_TAKEN;
+    return fetched->is_taken;
   case MCA_FRONT_LINE_CROSSING:
     return line_of(layout, index, 0) !=
            (index ? line_of(layout, index - 1, 0) : layout->addresses[0] / MCA_LINE_BYTES);
   case MCA_FRONT_JCC_ERRATUM:
     return mca_hits_jcc_erratum(layout, index);
   case MCA_FRONT_LENGTH_PREFIX:
-    return layout->supplies[index] == MCA_FROM_DECODERS &&
-           (block->listing.instructions[index].traits & MCA_TRAIT_LENGTH_PREFIX);
+    return layout->supplies[index] == MCA_FROM_DECODERS && fetched->has_length_prefix;
   case MCA_FRONT_MICROCODE:
-    return mca_is_microcoded(block, index);
+    return fetched->is_microcoded;
   case MCA_FRONT_PREDECODE:
   case MCA_FRONT_DECODERS:
     return layout->supplies[index] == MCA_FROM_DECODERS;

@@ -1,4 +1,9 @@
 // When each instruction reaches the renamer's queue.
+//
+// That depends on where the code lies, and a loop is tried at each place that the linker may give
+// it. So the work is split by how often it is done: what the front end needs of an instruction is
+// gathered once (McaFetched), where it comes from once for each place (McaLayout), and only its
+// delivery for each trip (McaFrontEnd).
 #ifndef MCA_ANALYSIS_FRONTEND_H
 #define MCA_ANALYSIS_FRONTEND_H
 
@@ -11,14 +16,26 @@ typedef enum McaSupply {
 
 enum { MCA_NOT_PLAIN = 2 };
 
+typedef struct McaFetched {
+  uint16_t slots; // as McaStep.decoded_slots
+  // If it takes at most one place of a cycle in the uop cache, and nothing else applies to it
+  // there: 0 or 1. Otherwise MCA_NOT_PLAIN.
+  uint8_t plain_slots;
+  uint8_t length, opcode_offset;
+  bool issues; // false for the second half of a fused pair
+  bool is_taken, is_microcoded, has_wide_constant, has_length_prefix;
+  bool may_hit_erratum; // it passes control on, in a core with the JCC erratum
+  bool may_fuse;        // so the decoders hold it until the instruction after it is known
+  bool is_complex;      // only the first decoder can take it
+  bool ends_group;      // the decoders take no other after it in that cycle
+} McaFetched;
+
 // Where a block's instructions come from at one placement.
 typedef struct McaLayout {
   const McaBlock *block;
+  const McaFetched *fetched;
   uint64_t *addresses;
-  uint8_t *supplies; // McaSupply
-  // For an instruction that takes at most one place of a cycle in the uop cache, and to which
-  // nothing else applies there: 0 or 1. Otherwise MCA_NOT_PLAIN.
-  const uint8_t *plain_slots;
+  uint8_t *supplies;       // McaSupply
   uint64_t bytes_per_trip; // how far straight-line code moves on; 0 for a loop
   unsigned unrolling;      // the copies of the loop in the loop buffer; 0 if it is not there
   bool overflows_cache;    // the code has more slots than the uop cache
@@ -36,9 +53,11 @@ typedef struct McaFrontEnd {
   const McaLayout *layout;
   const McaParameters *core;
   unsigned cache_width;
-  uint64_t shift; // of the addresses in this trip
-  int64_t cycle;  // of the latest delivery
-  unsigned room;  // slots, or for the decoders instructions, that could still join it
+  unsigned predecode_bytes, predecode_width;
+  unsigned queue_room; // what the instruction queue may hold for a cycle's instructions to fit
+  uint64_t shift;      // of the addresses in this trip
+  int64_t cycle;       // of the latest delivery
+  unsigned room;       // slots, or for the decoders instructions, that could still join it
   unsigned decoders_used;
   int64_t resumes;    // the first cycle of delivery after the latest call or return
   unsigned constants; // words of them in it
@@ -48,13 +67,12 @@ typedef struct McaFrontEnd {
   bool jumped;        // the latest instruction was taken
   McaSupply supply;
   // The predecoder runs ahead, up to a queue's length.
-  int64_t marked_cycle;
+  int64_t marked_cycle, marked_at; // that it is in, and of the latest instruction
   uint64_t marked_block, marked_count, decoded_count;
   unsigned marked_in_cycle;
   bool restarts;
-  int64_t predecode_waits; // cycles in which the decoders had nothing to do
-  // These come last, since they need no clearing.
-  int64_t marked_at[MCA_INSTRUCTION_QUEUE_LIMIT], decoded_at[MCA_INSTRUCTION_QUEUE_LIMIT];
+  int64_t predecode_waits;                         // cycles in which the decoders had nothing to do
+  int64_t decoded_at[MCA_INSTRUCTION_QUEUE_LIMIT]; // last, since it needs no clearing
 } McaFrontEnd;
 
 void mca_front_end_start(McaFrontEnd *front, const McaLayout *layout);
@@ -63,7 +81,7 @@ int64_t mca_front_end_deliver_any(McaFrontEnd *front, size_t index, int64_t not_
 
 // The cycle by which the next instruction, `index`, is delivered, `not_before` at the earliest.
 static inline int64_t mca_front_end_deliver(McaFrontEnd *front, size_t index, int64_t not_before) {
-  unsigned slots = front->layout->plain_slots[index];
+  unsigned slots = front->layout->fetched[index].plain_slots;
   if (slots == MCA_NOT_PLAIN || front->supply != MCA_FROM_CACHE ||
       front->layout->supplies[index] != MCA_FROM_CACHE)
     return mca_front_end_deliver_any(front, index, not_before);
@@ -77,19 +95,15 @@ static inline int64_t mca_front_end_deliver(McaFrontEnd *front, size_t index, in
   return front->cycle;
 }
 
-// The same from the legacy decoders; for mca_front_end_deliver.
-int64_t mca_decoders_deliver(McaFrontEnd *front, size_t index, int64_t not_before);
+// The legacy decoders' part of starting and delivering.
+void mca_decoders_start(McaFrontEnd *front);
+void mca_decoders_deliver(McaFrontEnd *front, size_t index, int64_t not_before);
 
 // Cycles per iteration if nothing behind the front end ever stalled.
 double mca_front_end_bound(const McaLayout *layout, McaFrontEndCause *cause);
 // The instructions that `cause` comes from.
 void mca_front_end_blame(const McaLayout *layout, McaFrontEndCause cause, McaArena *arena,
                          McaBound *bound);
-
-static inline bool mca_is_microcoded(const McaBlock *block, size_t index) {
-  int most = block->core->parameters.complex_decoder_slots;
-  return most && block->steps[index].decoded_slots > most;
-}
 
 // Whether the branch at `index`, with what is fused to it, crosses or ends on a 32-byte boundary.
 bool mca_hits_jcc_erratum(const McaLayout *layout, size_t index);

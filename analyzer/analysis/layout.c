@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/frontend.h"
+#include "analysis/graph.h"
 #include "base/numbering.h"
 
 enum { ERRATUM_WINDOW = 32 };
@@ -19,17 +20,36 @@ static unsigned count_distinct_slots(const McaBlock *block, McaArena *arena) {
   return slots;
 }
 
-static const uint8_t *find_plain_slots(const McaBlock *block, McaArena *arena) {
+static const McaFetched *describe_instructions(const McaBlock *block, McaArena *arena) {
   const McaParameters *core = &block->core->parameters;
-  uint8_t *plain = MCA_NEW(arena, uint8_t, block->listing.count);
+  McaFetched *all = mca_alloc_unset(arena, block->listing.count, sizeof *all);
   bool only_counts = !core->uop_cache_line_per_cycle && !core->uop_cache_constants;
+  unsigned fusible = mca_fusible_classes(core);
+  int most_slots = core->complex_decoder_slots;
   for (size_t i = 0; i < block->listing.count; i++) {
     const McaStep *step = &block->steps[i];
-    bool is_plain = only_counts && step->decoded_slots <= 1 && !(step->treatment & MCA_TAKEN) &&
-                    i + 1 < block->listing.count;
-    plain[i] = !is_plain ? MCA_NOT_PLAIN : step->decoded_slots || !core->uop_cache_width;
+    const McaInstruction *instruction = &block->listing.instructions[i];
+    bool is_taken = step->treatment & MCA_TAKEN, steers = instruction->flow.kind != MCA_FLOW_NEXT;
+    bool is_plain =
+        only_counts && step->decoded_slots <= 1 && !is_taken && i + 1 < block->listing.count;
+    bool pops_stack_pointer = instruction->traits & MCA_TRAIT_POPS_STACK_POINTER;
+    all[i] = (McaFetched){
+        .slots = step->decoded_slots,
+        .plain_slots = !is_plain ? MCA_NOT_PLAIN : step->decoded_slots || !core->uop_cache_width,
+        .length = instruction->length,
+        .opcode_offset = instruction->opcode_offset,
+        .issues = step->slots,
+        .is_taken = is_taken,
+        .is_microcoded = most_slots && step->decoded_slots > most_slots,
+        .has_wide_constant = instruction->traits & MCA_TRAIT_WIDE_CONSTANT,
+        .has_length_prefix = instruction->traits & MCA_TRAIT_LENGTH_PREFIX,
+        .may_hit_erratum = steers && core->jcc_erratum,
+        .may_fuse = instruction->fusion_class & fusible,
+        .is_complex = most_slots && (step->decoded_slots > 1 || pops_stack_pointer ||
+                                     (step->timing && step->timing->complex_decoder)),
+        .ends_group = steers || (pops_stack_pointer && core->stack_pop_decodes_alone)};
   }
-  return plain;
+  return all;
 }
 
 McaLayout mca_layout_new(const McaBlock *block, McaArena *arena) {
@@ -37,19 +57,16 @@ McaLayout mca_layout_new(const McaBlock *block, McaArena *arena) {
   return (McaLayout){.block = block,
                      .overflows_cache =
                          size < block->slots && size < count_distinct_slots(block, arena),
-                     .plain_slots = find_plain_slots(block, arena),
+                     .fetched = describe_instructions(block, arena),
                      .addresses = MCA_NEW(arena, uint64_t, block->listing.count),
                      .supplies = MCA_NEW(arena, uint8_t, block->listing.count)};
 }
 
-bool mca_hits_jcc_erratum(const McaLayout *layout, size_t index) {
-  const McaBlock *block = layout->block;
-  const McaInstruction *instruction = &block->listing.instructions[index];
-  if (!block->core->parameters.jcc_erratum || instruction->flow.kind == MCA_FLOW_NEXT)
-    return false;
-  uint64_t start = layout->addresses[index - (block->steps[index].slots == 0)];
-  return start / ERRATUM_WINDOW !=
-         (layout->addresses[index] + instruction->length) / ERRATUM_WINDOW;
+inline bool mca_hits_jcc_erratum(const McaLayout *layout, size_t index) {
+  const McaFetched *fetched = &layout->fetched[index];
+  return fetched->may_hit_erratum &&
+         layout->addresses[index - !fetched->issues] / ERRATUM_WINDOW !=
+             (layout->addresses[index] + fetched->length) / ERRATUM_WINDOW;
 }
 
 // The uop cache holds a window of code in a few ways or not at all. Returns the instruction after
@@ -57,14 +74,16 @@ bool mca_hits_jcc_erratum(const McaLayout *layout, size_t index) {
 static size_t fill_window(McaLayout *layout, size_t first, bool *fits) {
   const McaBlock *block = layout->block;
   const McaParameters *core = &block->core->parameters;
-  uint64_t window = layout->addresses[first] / (unsigned)core->uop_cache_window;
+  unsigned size = (unsigned)core->uop_cache_window;
+  uint64_t window = layout->addresses[first] / size * size;
   int ways = 0, room = 0;
   size_t index = first;
   *fits = true;
   uint64_t counted_to = 0; // an inner loop within the window comes round again
   for (; index < block->listing.count; index++) {
-    int slots = block->steps[index].decoded_slots;
-    if (slots && layout->addresses[index] / (unsigned)core->uop_cache_window != window)
+    const McaFetched *fetched = &layout->fetched[index];
+    int slots = fetched->slots;
+    if (slots && layout->addresses[index] - window >= size)
       break;
     if (layout->addresses[index] < counted_to)
       continue;
@@ -73,10 +92,7 @@ static size_t fill_window(McaLayout *layout, size_t first, bool *fits) {
       layout->hits_erratum = true;
       *fits = false;
     }
-    if (mca_is_microcoded(block, index))
-      slots = core->uop_cache_way_slots;
-    else if (block->listing.instructions[index].traits & MCA_TRAIT_WIDE_CONSTANT)
-      slots++;
+    slots = fetched->is_microcoded ? core->uop_cache_way_slots : slots + fetched->has_wide_constant;
     if (slots > room) {
       ways++;
       room = core->uop_cache_way_slots;
@@ -106,19 +122,20 @@ static void find_uncached(McaLayout *layout) {
       decoding |= !fits;
       layout->supplies[i] = decoding ? MCA_FROM_DECODERS : MCA_FROM_CACHE;
       layout->any_decoded |= decoding;
-      decoding &= !(block->steps[i].treatment & MCA_TAKEN);
+      decoding &= !layout->fetched[i].is_taken;
     }
   }
 }
 
-static unsigned loop_buffer_unrolling(const McaBlock *block) {
+static unsigned loop_buffer_unrolling(const McaLayout *layout) {
+  const McaBlock *block = layout->block;
   const McaParameters *core = &block->core->parameters;
   if (block->slots > (unsigned)core->loop_buffer)
     return 0;
   int64_t stack_growth = 0;
   for (size_t i = 0; i < block->listing.count; i++) {
     const McaInstruction *instruction = &block->listing.instructions[i];
-    if (mca_is_microcoded(block, i) || instruction->flow.kind == MCA_FLOW_CALL)
+    if (layout->fetched[i].is_microcoded || instruction->flow.kind == MCA_FLOW_CALL)
       return 0;
     if (instruction->traits & MCA_TRAIT_STACK)
       stack_growth += instruction->updates[0].value.offset;
@@ -141,9 +158,9 @@ void mca_layout_place(McaLayout *layout, unsigned offset) {
   uint64_t shift = offset - instructions[0].address, next = offset, bytes = 0;
   for (size_t i = 0; i < count; i++) {
     layout->addresses[i] = next;
-    next += instructions[i].length;
-    bytes += instructions[i].length;
-    if ((block->steps[i].treatment & MCA_TAKEN) && i + 1 < count)
+    next += layout->fetched[i].length;
+    bytes += layout->fetched[i].length;
+    if (layout->fetched[i].is_taken && i + 1 < count)
       next = instructions[i + 1].address + shift;
   }
   bool is_loop = block->listing.shape == MCA_SHAPE_LOOP;
@@ -153,5 +170,5 @@ void mca_layout_place(McaLayout *layout, unsigned offset) {
   memset(layout->supplies, layout->any_decoded ? MCA_FROM_DECODERS : MCA_FROM_CACHE, count);
   if (core->decoders && core->uop_cache_window && !layout->any_decoded)
     find_uncached(layout);
-  layout->unrolling = is_loop && !layout->any_decoded ? loop_buffer_unrolling(block) : 0;
+  layout->unrolling = is_loop && !layout->any_decoded ? loop_buffer_unrolling(layout) : 0;
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/bounds.h"
 #include "analysis/simulator.h"
+#include "base/numbering.h"
 
 typedef struct Place {
   unsigned offset;
@@ -21,17 +22,37 @@ typedef struct Timer {
     unsigned unrolling, offset;
   } known[3]; // the best place, the worst, and the best anywhere
   size_t known_count;
+  McaNumbering *kinds; // of place
+  uint8_t *kind;       // room for the key of one
+  Place *firsts;       // by kind
 } Timer;
 
+// Unless its uop cache goes by lines, the front end sees no more of a place than which instructions
+// it must decode, and how those fall into the predecoder's blocks.
+static size_t number_of_kind(Timer *timer) {
+  const McaLayout *layout = &timer->layout;
+  const McaParameters *core = &layout->block->core->parameters;
+  size_t count = layout->block->listing.count;
+  unsigned period = core->uop_cache_line_per_cycle || !core->predecode_bytes ? MCA_LINE_BYTES
+                    : layout->any_decoded ? (unsigned)core->predecode_bytes
+                                          : 1;
+  memcpy(timer->kind, layout->supplies, count);
+  timer->kind[count] = (uint8_t)(layout->addresses[0] % period);
+  return mca_number_of_bytes(timer->kinds, timer->kind, count + 1);
+}
+
 static Place place_at(Timer *timer, unsigned offset) {
-  Place place = {.offset = offset};
   mca_layout_place(&timer->layout, offset);
-  place.front_end = mca_front_end_bound(&timer->layout, &place.cause);
-  return place;
+  size_t known = mca_numbering_count(timer->kinds), kind = number_of_kind(timer);
+  Place *first = &timer->firsts[kind];
+  if (kind == known)
+    first->front_end = mca_front_end_bound(&timer->layout, &first->cause);
+  return (Place){offset, first->front_end, first->cause};
 }
 
 static double cycles_at(Timer *timer, Place place) {
-  mca_layout_place(&timer->layout, place.offset);
+  if (timer->layout.addresses[0] != place.offset)
+    mca_layout_place(&timer->layout, place.offset);
   if (timer->skips_simulation)
     return place.front_end > timer->back_end ? place.front_end : timer->back_end;
   bool limits = place.front_end >= timer->back_end || timer->has_phases;
@@ -84,6 +105,9 @@ void mca_place_and_time(McaAnalysis *analysis, double back_end, McaAnalysisOptio
   const McaListing *listing = &analysis->block.listing;
   Timer timer = {.layout = mca_layout_new(&analysis->block, arena),
                  .arena = arena,
+                 .kinds = mca_numbering_new(arena),
+                 .kind = mca_alloc_unset(arena, listing->count + 1, 1),
+                 .firsts = mca_alloc_unset(arena, MCA_LINE_BYTES, sizeof(Place)),
                  .back_end = back_end,
                  .skips_simulation = options.skips_simulation,
                  .has_phases = has_phases(&analysis->block)};
@@ -101,7 +125,7 @@ void mca_place_and_time(McaAnalysis *analysis, double back_end, McaAnalysisOptio
     analysis->cycles_anywhere = cycles_at(&timer, anywhere);
     analysis->best_offset = anywhere.offset;
   }
-  analysis->worst_cycles = cycles_at(&timer, worst);
+  analysis->worst_cycles = options.skips_worst_place ? 0 : cycles_at(&timer, worst);
   analysis->cycles = cycles_at(&timer, best);
   if (analysis->worst_cycles < analysis->cycles)
     analysis->worst_cycles = analysis->cycles;

@@ -1,43 +1,35 @@
 #include "analysis/symbolic.h"
 
+#include <assert.h>
+
 static int64_t multiply_add(int64_t addend, int64_t left, int64_t right) {
   return (int64_t)((uint64_t)addend + (uint64_t)left * (uint64_t)right);
 }
 
-static bool add_term(McaTerms *terms, McaSymbol symbol, int64_t factor) {
-  unsigned at = 0;
-  while (at < MCA_MAX_TERMS && terms->symbols[at] && terms->symbols[at] < symbol)
-    at++;
-  if (at == MCA_MAX_TERMS || terms->symbols[at] != symbol) {
-    if (terms->symbols[MCA_MAX_TERMS - 1])
-      return false;
-    for (unsigned i = MCA_MAX_TERMS - 1; i > at; i--) {
-      terms->symbols[i] = terms->symbols[i - 1];
-      terms->factors[i] = terms->factors[i - 1];
-    }
-    terms->symbols[at] = symbol;
-    terms->factors[at] = 0;
-  }
-  terms->factors[at] = multiply_add(terms->factors[at], factor, 1);
-  if (terms->factors[at])
-    return true;
-  for (; at + 1 < MCA_MAX_TERMS; at++) {
-    terms->symbols[at] = terms->symbols[at + 1];
-    terms->factors[at] = terms->factors[at + 1];
-  }
-  terms->symbols[at] = 0;
-  terms->factors[at] = 0;
-  return true;
-}
-
+// Merges the two lists of terms.
 bool mca_sum_add(McaSum *sum, const McaSum *other, int64_t factor) {
+  assert(sum != other);
   sum->offset = multiply_add(sum->offset, other->offset, factor);
-  for (unsigned i = 0; i < MCA_MAX_TERMS && other->terms.symbols[i]; i++) {
-    if (!add_term(&sum->terms, other->terms.symbols[i],
-                  multiply_add(0, other->terms.factors[i], factor)))
+  if (mca_sum_is_constant(other))
+    return true;
+  const McaTerms own = sum->terms, *added = &other->terms;
+  sum->terms = (McaTerms){0};
+  for (unsigned i = 0, j = 0, count = 0;;) {
+    // Less one, so that the end of a list comes after every symbol.
+    McaSymbol left = (i < MCA_MAX_TERMS ? own.symbols[i] : 0) - 1;
+    McaSymbol right = (j < MCA_MAX_TERMS ? added->symbols[j] : 0) - 1;
+    McaSymbol symbol = (left < right ? left : right) + 1;
+    if (!symbol)
+      return true;
+    int64_t total = multiply_add(left <= right ? own.factors[i++] : 0,
+                                 right <= left ? added->factors[j++] : 0, factor);
+    if (!total)
+      continue;
+    if (count == MCA_MAX_TERMS)
       return false;
+    sum->terms.symbols[count] = symbol;
+    sum->terms.factors[count++] = total;
   }
-  return true;
 }
 
 McaSum mca_machine_unknown(McaMachine *machine, McaSymbol flags) {

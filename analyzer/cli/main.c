@@ -97,7 +97,7 @@ static void print_error(char *message, McaArena *arena) {
 }
 
 int main(int argc, char **argv) {
-  enum { KEPT_BYTES = 4 << 20 };
+  enum { KEPT_BYTES = 16 << 20 };
   // Each function's arena is freed before the next, and the system would have to map it again.
   mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
   mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);

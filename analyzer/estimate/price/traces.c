@@ -157,15 +157,15 @@ McaTripTrace *mca_draw_trace(McaPricer *pricer, McaRoute *routes, size_t count, 
 }
 
 // What the analysis reads of `code`, as bytes.
-static size_t number_of_code(McaPricer *pricer, const McaCode *code, McaHandovers handovers,
-                             McaCare care, McaArena *scratch) {
-  size_t count = 0;
+static size_t number_of_code(McaPricer *pricer, const McaCode *code, McaAnalysisOptions options,
+                             McaArena *scratch) {
+  size_t count = 0, overlaps = options.known_overlap_count;
   uint64_t *key =
-      MCA_NEW(scratch, uint64_t, 2 * (code->path_count + code->fact_count + handovers.count) + 2);
-  key[count++] = (uint64_t)handovers.count << 32 | care;
-  for (size_t i = 0; i < handovers.count; i++) {
-    key[count++] = handovers.items[i].store;
-    key[count++] = handovers.items[i].load;
+      MCA_NEW(scratch, uint64_t, 2 * (code->path_count + code->fact_count + overlaps) + 2);
+  key[count++] = (uint64_t)overlaps << 32 | options.skips_simulation;
+  for (size_t i = 0; i < overlaps; i++) {
+    key[count++] = options.known_overlaps[i].store;
+    key[count++] = options.known_overlaps[i].load;
   }
   key[count++] = (uint64_t)code->path_count << 32 | code->alignment << 1 | code->shape;
   for (size_t i = 0; i < code->path_count; i++) {
@@ -241,18 +241,15 @@ static McaTraceTime time_of(const McaPricer *pricer, const McaAnalysis *analysis
   return time;
 }
 
-static bool analyze(McaPricer *pricer, const McaCode *code, McaHandovers handovers, bool is_placed,
-                    McaCare care, McaArena *arena, McaAnalysis *analysis, McaError *error) {
+static bool analyze(McaPricer *pricer, const McaCode *code, McaAnalysisOptions options,
+                    bool is_placed, McaArena *arena, McaAnalysis *analysis, McaError *error) {
   McaListing listing;
-  McaAnalysisOptions options = {.anywhere = pricer->anywhere && !is_placed,
-                                .skips_simulation = care < MCA_CARE_SIMULATED,
-                                .known_overlaps = handovers.items,
-                                .known_overlap_count = handovers.count};
+  options.anywhere = pricer->anywhere && !is_placed;
   if (!mca_decode_code(code, pricer->core, pricer->decoders, arena, &listing, error) ||
       !mca_analyze(&listing, pricer->core, options, arena, analysis, error))
     return false;
   if (analysis->has_figure && pricer->routines) {
-    size_t number = number_of_code(pricer, code, handovers, care, arena);
+    size_t number = number_of_code(pricer, code, options, arena);
     pricer->times.items[number] = time_of(pricer, analysis, is_placed, arena);
   }
   return true;
@@ -260,8 +257,7 @@ static bool analyze(McaPricer *pricer, const McaCode *code, McaHandovers handove
 
 bool mca_analyze_path(McaPricer *pricer, const McaCode *code, McaArena *arena,
                       McaAnalysis *analysis, McaError *error) {
-  return analyze(pricer, code, (McaHandovers){0}, false, MCA_CARE_SIMULATED, arena, analysis,
-                 error);
+  return analyze(pricer, code, (McaAnalysisOptions){0}, false, arena, analysis, error);
 }
 
 bool mca_time_trace(McaPricer *pricer, const McaTripTrace *trace, bool is_innermost, McaCare care,
@@ -295,13 +291,17 @@ bool mca_time_trace(McaPricer *pricer, const McaTripTrace *trace, bool is_innerm
                   .alignment =
                       is_movable ? mca_image_alignment(binary->program->image, runs.items->address)
                                  : 0};
-  size_t number = number_of_code(pricer, &code, trace->handovers, MCA_CARE_SIMULATED, scratch);
-  if (pricer->times.items[number].cycles == 0)
-    number = number_of_code(pricer, &code, trace->handovers, care, scratch);
+  McaAnalysisOptions options = {.skips_worst_place = true,
+                                .known_overlaps = trace->handovers.items,
+                                .known_overlap_count = trace->handovers.count};
+  // A simulation of the same code serves too, if there has been one.
+  size_t number = number_of_code(pricer, &code, options, scratch);
+  options.skips_simulation = care < MCA_CARE_SIMULATED;
+  if (pricer->times.items[number].cycles == 0 && options.skips_simulation)
+    number = number_of_code(pricer, &code, options, scratch);
   McaAnalysis analysis;
-  bool is_timed =
-      pricer->times.items[number].cycles > 0 ||
-      analyze(pricer, &code, trace->handovers, !is_innermost, care, scratch, &analysis, error);
+  bool is_timed = pricer->times.items[number].cycles > 0 ||
+                  analyze(pricer, &code, options, !is_innermost, scratch, &analysis, error);
   *time = pricer->times.items[number];
   mca_arena_free(scratch);
   return is_timed;

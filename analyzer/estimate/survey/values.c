@@ -2,10 +2,8 @@
 
 #include <string.h>
 
-void mca_make_room(McaValues *values) {
-  enum { USUAL_COUNT = 2048 };
+void mca_make_room(McaValues *values, size_t capacity) {
   McaValues old = *values;
-  size_t capacity = old.room ? 4 * old.sums.capacity : USUAL_COUNT;
   values->room = mca_arena_child(values->arena);
   values->sums.items = mca_alloc_unset(values->room, capacity, sizeof(McaSum));
   values->symbols.items = mca_alloc_unset(values->room, capacity, sizeof(McaSymbolInfo));
@@ -18,7 +16,10 @@ void mca_make_room(McaValues *values) {
 }
 
 McaValues mca_values(McaArena *arena) {
+  // Room that stays unused costs nothing, and moving the tables does.
+  enum { FIRST_CAPACITY = 1 << 16 };
   McaValues values = {.arena = arena, .shortened_terms = mca_numbering_new(arena)};
+  mca_make_room(&values, FIRST_CAPACITY);
   mca_value(&values, (McaSum){0});
   values.symbols.items[values.symbols.count++] = (McaSymbolInfo){0};
   return values;
@@ -75,6 +76,8 @@ static McaSum shortened(McaValues *values, McaSum sum) {
 McaValue mca_add_values(McaValues *values, McaValue left, McaValue right, int64_t factor) {
   if (right == MCA_ZERO || !factor)
     return left;
+  if (left == MCA_ZERO && factor == 1)
+    return right;
   McaSum sum = *mca_sum_of(values, left);
   if (mca_sum_add(&sum, mca_sum_of(values, right), factor))
     return mca_value(values, sum);

@@ -90,11 +90,11 @@ static inline bool mca_is_made_up_pointer(const McaValues *values, McaSymbol sym
   return info->kind == MCA_SYMBOL_INPUT && info->nature.number >> 32;
 }
 
-void mca_make_room(McaValues *values);
+void mca_make_room(McaValues *values, size_t capacity);
 
 static inline McaValue mca_value(McaValues *values, McaSum sum) {
   if (values->sums.count == values->sums.capacity)
-    mca_make_room(values);
+    mca_make_room(values, 4 * values->sums.capacity);
   values->sums.items[values->sums.count] = sum;
   return (McaValue)values->sums.count++;
 }
