@@ -138,8 +138,7 @@ void mca_replay_slot(McaSimulator *simulator, const McaSlot *slot, int32_t done)
   const McaBlock *block = simulator->block;
   // Stores reach the cache in order, and keep their place in the buffer until they have.
   if (slot->stores) {
-    McaBuffer *stores = &simulator->stores;
-    int32_t *entry = (stores->next == stores->first ? stores->end : stores->next) - 1;
+    int32_t *entry = &simulator->stores.oldest[simulator->stores.size - 1];
     *entry = replay->last_commit = later(*entry, later(replay->store_arrives, replay->last_commit));
   }
   replay->resolved = slot->is_first ? done : later(replay->resolved, done);
@@ -260,7 +259,7 @@ static const int32_t *run(const McaLayout *layout, McaReplay replay, McaArena *a
   replay.miss_buffer_count = (unsigned)fmin(fmax(replay.core->misses_in_flight, 1), 1000);
   replay.miss_buffers = MCA_NEW(arena, int32_t, replay.miss_buffer_count);
   McaSimulator simulator;
-  mca_simulator_start(&simulator, layout, true, arena);
+  mca_simulator_start(&simulator, layout, true, 1, arena);
   simulator.replay = &replay;
   mca_simulator_run_iteration(&simulator);
   return replay.retired;

@@ -75,7 +75,10 @@ typedef struct McaScheduler {
   McaCountPair *leaving; // by cycle
   // Those of this cycle, which are not yet in `started` and `leaving`. A store to an address that
   // was only just worked out would hold up the host's next loads.
-  McaPlacement latest[16];
+  struct {
+    McaPlacement placement;
+    McaCountPair one;
+  } latest[16];
   size_t latest_count;
   McaPortCounts assigned;
   McaPortCounts counters; // the same as the renamer sees it: from the start of the cycle
@@ -133,10 +136,12 @@ static inline McaCountPair mca_one_for(const McaScheduler *scheduler, McaPorts p
 }
 
 static inline void mca_enter_latest(McaScheduler *scheduler) {
-  for (const McaPlacement *uop = scheduler->latest, *end = uop + scheduler->latest_count; uop < end;
-       uop++) {
-    scheduler->started[uop->cycle] |= uop->port;
-    scheduler->leaving[uop->cycle] += mca_one_for(scheduler, uop->port);
+  McaPorts *started = scheduler->started;
+  McaCountPair *leaving = scheduler->leaving;
+  for (size_t i = scheduler->latest_count; i--;) {
+    McaPlacement uop = scheduler->latest[i].placement;
+    started[uop.cycle] |= uop.port;
+    leaving[uop.cycle] += scheduler->latest[i].one;
   }
   scheduler->latest_count = 0;
 }
@@ -228,10 +233,16 @@ static inline McaPlacement mca_scheduler_enqueue(McaScheduler *scheduler, unsign
                                                       {0, 0, 0, 0, 0, 0, 0, 1}};
   if (__builtin_expect(scheduler->latest_count == MCA_COUNT(scheduler->latest), 0))
     mca_enter_latest(scheduler);
-  McaPlacement placement = scheduler->latest[scheduler->latest_count++] =
-      (McaPlacement){cycle, 1U << port};
-  scheduler->waiting += mca_one_for(scheduler, placement.port);
-  scheduler->assigned.vectors[port / MCA_COUNT_LANES] += ones[port % MCA_COUNT_LANES];
+  McaPlacement placement = {cycle, 1U << port};
+  McaCountPair one = mca_one_for(scheduler, placement.port);
+  size_t index = scheduler->latest_count++;
+  scheduler->latest[index].placement = placement;
+  scheduler->latest[index].one = one;
+  scheduler->waiting += one;
+  if (__builtin_expect(port < MCA_COUNT_LANES, 1))
+    scheduler->assigned.vectors[0] += ones[port];
+  else
+    scheduler->assigned.vectors[port / MCA_COUNT_LANES] += ones[port % MCA_COUNT_LANES];
   return placement;
 }
 

@@ -1,18 +1,27 @@
 #include "analysis/simulator.h"
 
+#include <assert.h>
+
 // A cycle before every other, even with a latency added, and when it is added to itself.
 enum { LONG_AGO = INT32_MIN / 4 };
 
 static int32_t later(int32_t left, int32_t right) { return left > right ? left : right; }
 
-static McaBuffer new_buffer(int size, McaArena *arena) {
-  int32_t *entries = MCA_NEW(arena, int32_t, later(size, 1));
-  return (McaBuffer){entries, entries + later(size, 1), entries};
+// An array with room for `count` cycles, before which lie `before` that are `earlier`.
+static int32_t *new_history(size_t before, int32_t earlier, size_t count, McaArena *arena) {
+  int32_t *history = mca_alloc_unset(arena, before + count, sizeof *history);
+  for (size_t i = 0; i < before; i++)
+    history[i] = earlier;
+  return history + before;
+}
+
+static McaBuffer new_buffer(int entries, size_t most_uses, McaArena *arena) {
+  size_t size = (size_t)later(entries, 1);
+  return (McaBuffer){new_history(size, 0, most_uses, arena) - size, size};
 }
 
 static void occupy_until(McaBuffer *buffer, int32_t cycle) {
-  *buffer->next = cycle;
-  buffer->next = buffer->next + 1 == buffer->end ? buffer->first : buffer->next + 1;
+  buffer->oldest++ [buffer->size] = cycle;
 }
 
 static McaResults register_file(const McaSimulator *simulator, const McaSlot *slot) {
@@ -76,6 +85,7 @@ static void list_slots(McaSimulator *simulator, const McaTask *task, McaArena *a
       slot->first = task;
       slot->instruction = i;
       slot->is_first = position == 0;
+      slot->is_delivered = slot->is_first && simulator->front_end_limits;
       slot->overwrites = graph->has_moves && position + 1 == block->steps[i].slots &&
                          overwrites_any(&block->listing.instructions[i], is_moved);
       while (task < end && task->request.node->slot == position)
@@ -89,63 +99,64 @@ static void list_slots(McaSimulator *simulator, const McaTask *task, McaArena *a
 static McaWait wait_for(const McaGraph *graph, const McaNode *node, unsigned index) {
   const McaEdge *edge = &graph->edges[node->first_edge + index];
   size_t back = edge->distance * graph->node_count + (size_t)(node - graph->nodes) - edge->from;
-  return (McaWait){(uint32_t)back, edge->latency};
+  return (McaWait){-(int32_t)back, edge->latency};
 }
 
-// Also makes the ring of starts long enough for their edges.
+// Also makes the history of starts reach back far enough for their edges. What the first iterations
+// take from before the loop is there at once.
 static const McaTask *list_tasks(McaSimulator *simulator, McaArena *arena) {
   const McaGraph *graph = simulator->block->graph;
   McaTask *tasks = mca_alloc_unset(arena, graph->node_count, sizeof *tasks);
-  uint32_t all_backs = 1;
+  int32_t farthest = 1;
   for (size_t i = 0; i < graph->node_count; i++) {
     const McaNode *node = &graph->nodes[i];
     tasks[i] = (McaTask){.request = mca_scheduler_request(&simulator->scheduler, node, node->ports),
-                         .waits = {{0, LONG_AGO}, {0, LONG_AGO}},
+                         .waits = {{-1, LONG_AGO}, {-1, LONG_AGO}},
                          .delay = node->ports ? later(simulator->core->dispatch_delay, 1) : 1,
                          .latency = node->latency,
                          .is_special = node->edge_count > MCA_INLINE_WAITS || node->pacer ||
                                        node->move_ports};
     for (unsigned n = 0; n < node->edge_count; n++) {
       McaWait wait = wait_for(graph, node, n);
-      all_backs |= wait.back;
+      farthest = later(farthest, -wait.offset);
       if (n < MCA_INLINE_WAITS)
         tasks[i].waits[n] = wait;
     }
   }
-  simulator->start_mask = UINT32_MAX >> __builtin_clz(all_backs);
+  simulator->starts = new_history((size_t)farthest, LONG_AGO,
+                                  simulator->most_iterations * graph->node_count, arena);
   return tasks;
 }
 
 void mca_simulator_start(McaSimulator *simulator, const McaLayout *layout, bool front_end_limits,
-                         McaArena *arena) {
+                         uint32_t most_iterations, McaArena *arena) {
   const McaBlock *block = layout->block;
   const McaParameters *core = &block->core->parameters;
+  size_t slots = (size_t)most_iterations * block->slots;
   *simulator = (McaSimulator){
       .block = block,
       .core = core,
       .layout = layout,
       .front_end_limits = front_end_limits && !layout->unrolling,
-      .queue = new_buffer(core->uop_queue, arena),
+      .most_iterations = most_iterations,
+      .queue = new_buffer(core->uop_queue, slots, arena),
       .issue_width = core->issue_width,
       .reorder_buffer = later(core->reorder_buffer, 1),
-      .results[MCA_INTEGER_RESULT] = new_buffer(core->integer_results, arena),
-      .results[MCA_VECTOR_RESULT] = new_buffer(core->vector_results, arena),
-      .loads = new_buffer(core->load_buffer, arena),
-      .stores = new_buffer(core->store_buffer, arena),
+      .results[MCA_INTEGER_RESULT] =
+          new_buffer(core->integer_results, core->integer_results > 0 ? slots : 0, arena),
+      .results[MCA_VECTOR_RESULT] =
+          new_buffer(core->vector_results, core->vector_results > 0 ? slots : 0, arena),
+      .loads = new_buffer(core->load_buffer, slots, arena),
+      .stores = new_buffer(core->store_buffer, slots, arena),
       .pacers = MCA_NEW(arena, double, block->graph->pacer_count),
       .retire_width = core->retire_width ? core->retire_width : core->issue_width,
   };
-  simulator->retired_mask =
-      UINT32_MAX >> __builtin_clz((unsigned)(simulator->reorder_buffer | simulator->retire_width));
-  simulator->retired = MCA_NEW(arena, int32_t, (size_t)simulator->retired_mask + 1);
+  simulator->retired =
+      new_history((size_t)(simulator->reorder_buffer + simulator->retire_width), 0, slots, arena);
   mca_front_end_start(&simulator->front, layout);
   mca_moves_start(&simulator->moves, (unsigned)core->move_slots);
   mca_scheduler_start(&simulator->scheduler, block, arena);
   list_slots(simulator, list_tasks(simulator, arena), arena);
-  // What the first iterations take from before the loop is there at once.
-  simulator->starts = mca_alloc_unset(arena, (size_t)simulator->start_mask + 1, sizeof(int32_t));
-  for (size_t i = 0; i <= simulator->start_mask; i++)
-    simulator->starts[i] = LONG_AGO;
 }
 
 // From here on, `is_watched` says whether there may be a recorder or a replay. It is a constant, so
@@ -170,8 +181,7 @@ static int32_t take_turn(McaSimulator *simulator, const McaNode *node) {
 }
 
 static inline int32_t end_of_wait(const McaSimulator *simulator, McaWait wait) {
-  return simulator->starts[(simulator->node_count - wait.back) & simulator->start_mask] +
-         wait.latency;
+  return simulator->starts[wait.offset] + wait.latency;
 }
 
 // Returns the cycle in which the node is done.
@@ -210,14 +220,14 @@ SPECIALIZED int32_t execute(McaSimulator *simulator, const McaTask *task, uint64
     placement.cycle = mca_replay_access(simulator, node, placement.cycle);
   // The edges from a move count on its taking no time.
   int32_t start = placement.cycle + move_executes;
-  simulator->starts[simulator->node_count++ & simulator->start_mask] = start;
+  *simulator->starts++ = start;
   return start + task->latency;
 }
 
 // The first cycle in which the renamer can have the instruction.
-static inline int32_t deliver(McaSimulator *simulator, size_t index) {
+SPECIALIZED int32_t deliver(McaSimulator *simulator, size_t index) {
   const McaStep *step = &simulator->block->steps[index];
-  int64_t delivered = mca_front_end_deliver(&simulator->front, index, *simulator->queue.next);
+  int64_t delivered = mca_front_end_deliver(&simulator->front, index, *simulator->queue.oldest);
   if (step->treatment & (MCA_FUSED_WITH_BRANCH | MCA_FUSED_WITH_NEXT))
     mca_front_end_deliver(&simulator->front, index + 1, 0);
   // Deliveries count from 1. A long instruction arrives as fast as it issues.
@@ -236,11 +246,6 @@ static inline bool finds_no_room(const McaSimulator *simulator, const McaSlot *s
              simulator->core->port_queue;
 }
 
-// The cycle after the slot retired that came `back` before the next one.
-static inline int32_t after_retiring(const McaSimulator *simulator, int back) {
-  return simulator->retired[(simulator->slot_count - (unsigned)back) & simulator->retired_mask];
-}
-
 // Puts `*until` off to `cycle`. Only a recorder needs to hear of each cause in its turn.
 SPECIALIZED void put_off(McaSimulator *simulator, int32_t *until, int32_t cycle, McaStall stall,
                          bool is_watched) {
@@ -253,7 +258,7 @@ SPECIALIZED void put_off(McaSimulator *simulator, int32_t *until, int32_t cycle,
 SPECIALIZED void wait_for_room(McaSimulator *simulator, const McaSlot *slot, bool is_watched) {
   McaScheduler *scheduler = &simulator->scheduler;
   int32_t until = 0;
-  if (simulator->front_end_limits && slot->is_first)
+  if (slot->is_delivered)
     put_off(simulator, &until, deliver(simulator, slot->instruction), MCA_STALL_FRONT_END,
             is_watched);
   bool is_full = simulator->issued_in_cycle + slot->width > simulator->issue_width;
@@ -261,15 +266,15 @@ SPECIALIZED void wait_for_room(McaSimulator *simulator, const McaSlot *slot, boo
   if (slot->has_limits && slot->limited && simulator->limited_in_cycle &&
       simulator->limited_in_cycle + slot->limited > simulator->core->limited_uops)
     put_off(simulator, &until, scheduler->now + 1, MCA_STALL_NONE, is_watched);
-  put_off(simulator, &until, after_retiring(simulator, simulator->reorder_buffer),
+  put_off(simulator, &until, simulator->retired[-simulator->reorder_buffer],
           MCA_STALL_REORDER_BUFFER, is_watched);
   if (slot->has_limits) {
     if (slot->results)
-      put_off(simulator, &until, *simulator->results[slot->results].next, MCA_STALL_REORDER_BUFFER,
-              is_watched);
-    put_off(simulator, &until, *simulator->loads.next * slot->loads, MCA_STALL_LOAD_BUFFER,
+      put_off(simulator, &until, *simulator->results[slot->results].oldest,
+              MCA_STALL_REORDER_BUFFER, is_watched);
+    put_off(simulator, &until, *simulator->loads.oldest * slot->loads, MCA_STALL_LOAD_BUFFER,
             is_watched);
-    put_off(simulator, &until, *simulator->stores.next * slot->stores, MCA_STALL_STORE_BUFFER,
+    put_off(simulator, &until, *simulator->stores.oldest * slot->stores, MCA_STALL_STORE_BUFFER,
             is_watched);
   }
   wait_until(simulator, until, MCA_STALL_NONE, is_watched);
@@ -279,10 +284,10 @@ SPECIALIZED void wait_for_room(McaSimulator *simulator, const McaSlot *slot, boo
 }
 
 SPECIALIZED void retire(McaSimulator *simulator, const McaSlot *slot, int32_t done) {
-  int32_t cycle = later(later(done + 1, simulator->retire_cycle),
-                        after_retiring(simulator, simulator->retire_width));
+  int32_t cycle =
+      later(later(done + 1, simulator->retire_cycle), simulator->retired[-simulator->retire_width]);
   simulator->retire_cycle = cycle;
-  simulator->retired[simulator->slot_count++ & simulator->retired_mask] = cycle + 1;
+  *simulator->retired++ = cycle + 1;
   if (!slot->has_limits)
     return;
   if (slot->results)
@@ -343,6 +348,7 @@ SPECIALIZED void run_iteration(McaSimulator *simulator, bool is_watched) {
 }
 
 void mca_simulator_run_iteration(McaSimulator *simulator) {
+  assert(simulator->iteration < simulator->most_iterations);
   if (simulator->recorder || simulator->replay)
     run_iteration(simulator, true);
   else

@@ -1,4 +1,9 @@
 // Runs a block through the renamer, the scheduler and retirement, with their finite buffers.
+//
+// It goes slot by slot in program order, not cycle by cycle. Nothing that is older ever waits for
+// something younger, so a slot's issue, start and retirement follow from what has been worked out
+// already. Each buffer is therefore only a history: an entry is free for this slot once the slot
+// that came a buffer's length before it has retired.
 #ifndef MCA_ANALYSIS_SIMULATOR_H
 #define MCA_ANALYSIS_SIMULATOR_H
 
@@ -7,14 +12,17 @@
 #include "analysis/scheduler.h"
 #include "analysis/trace.h"
 
-// The cycles at which a buffer's entries are free again, the oldest entry at `next`.
+// The cycles at which a buffer's `size` entries are free again, from the oldest on. They are a
+// window that moves along an array with room for the whole run, which is quicker than a ring.
 typedef struct McaBuffer {
-  int32_t *first, *end, *next;
+  int32_t *oldest;
+  size_t size;
 } McaBuffer;
 
-// A node may start `latency` cycles after the one that was issued `back` nodes before it.
+// A node may start `latency` cycles after the one whose place in the order of issue is `offset`
+// from its own.
 typedef struct McaWait {
-  uint32_t back;
+  int32_t offset;
   int32_t latency;
 } McaWait;
 
@@ -41,9 +49,10 @@ typedef struct McaSlot {
   uint8_t width;             // the positions of a cycle that must be free
   uint8_t results;           // McaResults: the register file that it takes an entry of, if limited
   bool is_first, loads, stores;
-  bool has_limits; // any of `limited`, `results`, `loads` and `stores`
-  bool has_queue;  // the port that it claims has a queue of its own
-  bool overwrites; // it writes registers that an eliminated move may have shared
+  bool has_limits;   // any of `limited`, `results`, `loads` and `stores`
+  bool has_queue;    // the port that it claims has a queue of its own
+  bool overwrites;   // it writes registers that an eliminated move may have shared
+  bool is_delivered; // it is the first of its instruction, and the front end may hold it up
 } McaSlot;
 
 typedef struct McaRecorder McaRecorder;
@@ -57,15 +66,15 @@ typedef struct McaSimulator {
   bool front_end_limits; // otherwise the renamer's queue is never empty
   McaScheduler scheduler;
   McaBuffer queue, loads, stores, results[MCA_VECTOR_RESULT + 1];
-  int32_t *starts; // a ring, of the latest nodes
-  size_t start_mask, node_count;
-  int32_t *retired; // a ring, of the cycle after each of the latest slots retired
-  size_t retired_mask, slot_count;
+  // Both point past their latest entry.
+  int32_t *starts;  // of the nodes
+  int32_t *retired; // the cycle after each slot retired
   double *pacers;
-  uint32_t iteration;
+  uint32_t iteration, most_iterations;
   uint64_t signature; // of where and when, from their issue, the latest iteration's uops ran
   int issued_in_cycle, limited_in_cycle;
-  int issue_width, retire_width, reorder_buffer;
+  int issue_width;
+  ptrdiff_t retire_width, reorder_buffer;
   int32_t retire_cycle;
   McaRecorder *recorder; // for a trace; NULL otherwise
   McaReplay *replay;     // for a stretch of a real run; NULL otherwise
@@ -74,7 +83,7 @@ typedef struct McaSimulator {
 } McaSimulator;
 
 void mca_simulator_start(McaSimulator *simulator, const McaLayout *layout, bool front_end_limits,
-                         McaArena *arena);
+                         uint32_t most_iterations, McaArena *arena);
 void mca_simulator_run_iteration(McaSimulator *simulator);
 
 // What the simulator tells its recorder, about the cycle and the iteration that it is in.

@@ -66,7 +66,7 @@ double mca_simulate(const McaLayout *layout, bool front_end_limits, double bound
   unsigned proof =
       1 + PROOF_OF_PERIOD / slots + (layout->bytes_per_trip && front_end_limits ? 16 : 0);
   McaSimulator simulator;
-  mca_simulator_start(&simulator, layout, front_end_limits, arena);
+  mca_simulator_start(&simulator, layout, front_end_limits, most, arena);
   Run run = {.iterations = mca_alloc_unset(arena, most, sizeof(Iteration))};
   double cycles = 0;
   while (cycles == 0) {

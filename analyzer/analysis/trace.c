@@ -82,7 +82,7 @@ bool mca_trace(const McaAnalysis *analysis, size_t iterations, McaArena *arena, 
   McaRecorder recorder = {.arena = arena,
                           .rows = MCA_NEW(arena, McaTraceRow, iterations * block->listing.count)};
   McaSimulator simulator;
-  mca_simulator_start(&simulator, &layout, true, arena);
+  mca_simulator_start(&simulator, &layout, true, (uint32_t)iterations, arena);
   simulator.recorder = &recorder;
   for (size_t i = 0; i < iterations; i++)
     mca_simulator_run_iteration(&simulator);
