@@ -14,9 +14,9 @@ typedef enum Source {
 typedef struct Value {
   uint32_t node;
   uint16_t latency;
-  uint8_t source;
   McaRegister reg;
-  bool is_folded; // the renamer has added a constant to it
+  uint8_t source : 2;
+  bool is_folded : 1; // the renamer has added a constant to it
 } Value;
 
 // What is still to be added to an edge once its producer is known.
@@ -151,7 +151,7 @@ static void add_forwards(Renamer *renamer, uint32_t to, unsigned load_latency) {
 
 // Compute uops are taken to run one a cycle after each other for as long as the latency lasts; any
 // more are beside the point of the result.
-static Value computed(McaNodeRanges ranges, unsigned load_latency, unsigned latency) {
+static inline Value computed(McaNodeRanges ranges, unsigned load_latency, unsigned latency) {
   if (ranges.computes == ranges.stores)
     return ranges.loads < ranges.computes ? result_of(ranges.computes - 1, load_latency + latency)
                                           : (Value){.source = FROM_NOTHING};
@@ -328,11 +328,11 @@ void mca_connect_nodes(McaBlock *block, McaArena *arena) {
   size_t most = graph->forwards.count;
   for (size_t i = 0; i < graph->node_count; i++)
     most += block->listing.instructions[graph->nodes[i].instruction].read_count + 2U;
-  graph->edges = MCA_NEW(arena, McaEdge, most);
+  graph->edges = mca_alloc_unset(arena, most, sizeof(McaEdge));
   Renamer renamer = {.block = block,
                      .graph = graph,
                      .core = &block->core->parameters,
-                     .pending = MCA_NEW(arena, Pending, most),
+                     .pending = mca_alloc_unset(arena, most, sizeof(Pending)),
                      .edge_capacity = most};
   if (renamer.core->skips_zero_merges)
     find_vector_holders(&renamer);

@@ -239,7 +239,7 @@ void mca_make_nodes(McaBlock *block, McaArena *arena) {
 
   McaGraph *graph = block->graph;
   maker.capacity = most;
-  graph->nodes = MCA_NEW(arena, McaNode, most);
+  graph->nodes = mca_alloc_unset(arena, most, sizeof(McaNode));
   graph->first_node = MCA_NEW(arena, uint32_t, listing->count + 1);
   for (size_t i = 0; i < listing->count; i++) {
     add_instruction(&maker, i);

@@ -68,20 +68,18 @@ static McaPortRule rule_for(const McaParameters *core, McaPorts ports, unsigned 
                                                                             : MCA_PORT_BEST_TWO;
 }
 
-McaRequest mca_scheduler_request(const McaScheduler *scheduler, const McaNode *node,
-                                 McaPorts ports) {
-  McaRequest request = {.node = node,
-                        .ports = ports,
-                        .is_plain =
-                            !node->divider && node->cycles <= 1 && !scheduler->shares_buses};
+void mca_scheduler_request(const McaScheduler *scheduler, const McaNode *node, McaPorts ports,
+                           McaRequest *request) {
+  request->node = node;
+  request->ports = ports;
+  request->is_plain = !node->divider && node->cycles <= 1 && !scheduler->shares_buses;
   unsigned count = 0;
   McaPorts rest = ports;
   for (unsigned i = 0; i < MCA_LISTED_PORTS; i++, rest &= rest - 1) {
-    request.listed[i] = (uint8_t)__builtin_ctzll(rest | (uint64_t)1 << MCA_MAX_PORTS);
+    request->listed[i] = (uint8_t)__builtin_ctzll(rest | (uint64_t)1 << MCA_MAX_PORTS);
     count += rest != 0;
   }
-  request.rule = (uint8_t)rule_for(scheduler->core, ports, count + (rest != 0));
-  return request;
+  request->rule = (uint8_t)rule_for(scheduler->core, ports, count + (rest != 0));
 }
 
 static unsigned waiting_for(const McaScheduler *scheduler, unsigned port) {

@@ -93,9 +93,9 @@ typedef struct McaScheduler {
 } McaScheduler;
 
 void mca_scheduler_start(McaScheduler *scheduler, const McaBlock *block, McaArena *arena);
-// For the node on one of `ports`, of which there may be none.
-McaRequest mca_scheduler_request(const McaScheduler *scheduler, const McaNode *node,
-                                 McaPorts ports);
+// Sets `request` for the node on one of `ports`, of which there may be none.
+void mca_scheduler_request(const McaScheduler *scheduler, const McaNode *node, McaPorts ports,
+                           McaRequest *request);
 
 // For the functions below.
 void mca_scheduler_grow(McaScheduler *scheduler, int32_t cycle);

@@ -110,12 +110,13 @@ static const McaTask *list_tasks(McaSimulator *simulator, McaArena *arena) {
   int32_t farthest = 1;
   for (size_t i = 0; i < graph->node_count; i++) {
     const McaNode *node = &graph->nodes[i];
-    tasks[i] = (McaTask){.request = mca_scheduler_request(&simulator->scheduler, node, node->ports),
-                         .waits = {{-1, LONG_AGO}, {-1, LONG_AGO}},
+    tasks[i] = (McaTask){.waits = {{-1, LONG_AGO}, {-1, LONG_AGO}},
                          .delay = node->ports ? later(simulator->core->dispatch_delay, 1) : 1,
                          .latency = node->latency,
                          .is_special = node->edge_count > MCA_INLINE_WAITS || node->pacer ||
                                        node->move_ports};
+    mca_scheduler_request(&simulator->scheduler, node, node->ports | node->move_ports,
+                          &tasks[i].request);
     for (unsigned n = 0; n < node->edge_count; n++) {
       McaWait wait = wait_for(graph, node, n);
       farthest = later(farthest, -wait.offset);
@@ -193,23 +194,19 @@ SPECIALIZED int32_t execute(McaSimulator *simulator, const McaTask *task, uint64
   int32_t ready = later(now + task->delay, later(end_of_wait(simulator, task->waits[0]),
                                                  end_of_wait(simulator, task->waits[1])));
   McaPlacement placement = {ready, 0};
-  McaRequest of_move;
-  bool move_executes = false;
+  bool move_executes = false, needs_port = request->ports;
   if (task->is_special) {
     const McaBlock *block = simulator->block;
     for (unsigned i = MCA_INLINE_WAITS; i < node->edge_count; i++)
       ready = later(ready, end_of_wait(simulator, wait_for(block->graph, node, i)));
-    if (node->move_ports &&
-        !mca_moves_eliminate(&simulator->moves, &block->listing.instructions[node->instruction],
-                             now)) {
-      move_executes = true;
-      of_move = mca_scheduler_request(&simulator->scheduler, node, node->move_ports);
-      request = &of_move;
+    if (node->move_ports)
+      needs_port = move_executes = !mca_moves_eliminate(
+          &simulator->moves, &block->listing.instructions[node->instruction], now);
+    if (move_executes)
       ready = later(ready, now + simulator->core->dispatch_delay);
-    }
     placement.cycle = node->pacer ? later(ready, take_turn(simulator, node)) : ready;
   }
-  if (request->ports)
+  if (needs_port)
     placement = mca_scheduler_place(&simulator->scheduler, request,
                                     (unsigned)simulator->issued_in_cycle, placement.cycle);
   *signature = (*signature + ((uint64_t)placement.port << 32 | (uint32_t)(placement.cycle - now))) *

@@ -8,6 +8,7 @@ enum { FEWEST_ITERATIONS = 6, LONGEST_PERIOD = 64 };
 typedef struct Iteration {
   uint64_t signature;
   int32_t issued, retired;
+  unsigned alike; // the number of the latest one before it with the same top byte of the signature
 } Iteration;
 
 typedef struct Run {
@@ -22,20 +23,22 @@ typedef struct Run {
 // Keeps the period while it holds, and otherwise tries the shortest that fits the latest iteration.
 // A loop buffer repeats only after `unit` iterations.
 static void follow_period(Run *run, unsigned unit) {
-  const Iteration *last = &run->iterations[run->count - 1];
+  Iteration *last = &run->iterations[run->count - 1];
   uint16_t *seen = &run->seen[last->signature >> 56];
-  unsigned since_seen = run->count - *seen;
+  last->alike = *seen;
   *seen = (uint16_t)run->count;
   if (run->period && last->signature == (last - run->period)->signature) {
     run->matches++;
     return;
   }
   run->period = run->matches = 0;
-  for (unsigned period = since_seen;
-       period <= LONGEST_PERIOD && period < run->count && !run->period; period++) {
-    if (last->signature == (last - period)->signature && period % unit == 0) {
+  for (unsigned number = last->alike; number && run->count - number <= LONGEST_PERIOD;
+       number = run->iterations[number - 1].alike) {
+    unsigned period = run->count - number;
+    if (last->signature == (last - period)->signature && (unit == 1 || period % unit == 0)) {
       run->period = period;
       run->matches = 1;
+      return;
     }
   }
 }
@@ -72,7 +75,7 @@ double mca_simulate(const McaLayout *layout, bool front_end_limits, double bound
   while (cycles == 0) {
     mca_simulator_run_iteration(&simulator);
     Iteration *last = &run.iterations[run.count++];
-    *last = (Iteration){simulator.signature, simulator.scheduler.now, simulator.retire_cycle};
+    *last = (Iteration){simulator.signature, simulator.scheduler.now, simulator.retire_cycle, 0};
     follow_period(&run, layout->unrolling ? layout->unrolling : 1);
     follow_lag(&run, bound);
     if (run.calm >= 2 && run.calm * slots >= PROOF_OF_BOUND)

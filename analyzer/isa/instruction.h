@@ -3,6 +3,7 @@
 #ifndef MCA_ISA_INSTRUCTION_H
 #define MCA_ISA_INSTRUCTION_H
 
+#include <stdalign.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -29,17 +30,17 @@ typedef enum McaUseRole {
   MCA_USE_MERGED,      // read: only because part of it survives in the result
 } McaUseRole;
 
-// Packed, since an instruction has room for twenty and is copied whole.
+// All of one word, which the compiler keeps in a register while a decoder puts it together.
 typedef struct McaRegisterUse {
-  McaRegister reg;
-  uint8_t operand;    // position in the form's name, from 0; implicit operands follow those
-  uint8_t role : 4;   // McaUseRole
-  uint8_t file : 4;   // McaRegisterFile
+  alignas(uint64_t) McaRegister reg;
+  uint8_t operand; // position in the form's name, from 0; implicit operands follow those
+  uint8_t role;    // McaUseRole
+  uint8_t file;    // McaRegisterFile
+  uint16_t bits;
   bool high_byte : 1; // x86's ah, bh, ch and dh
   bool stacked : 1;   // counted from the top of a register stack: see McaInstruction.pushes
   bool is_index : 1;  // of an address that is only computed, as by x86's lea
   bool by_callee : 1; // a call writes it only in that its callee returns a value there
-  uint16_t bits;
 } McaRegisterUse;
 
 // base + index * scale + offset. An address relative to the program counter is all offset.

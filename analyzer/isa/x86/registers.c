@@ -1,52 +1,30 @@
 #include "isa/x86/registers.h"
 
-#include "base/arena.h"
+#define BANK(first, last, own, kind, width)                                                        \
+  [ZYDIS_REGISTER_##first... ZYDIS_REGISTER_##                                                     \
+      last] = {.reg = (McaRegister)(MCA_X86_##own - ZYDIS_REGISTER_##first),                       \
+               .file = MCA_FILE_##kind,                                                            \
+               .bits = (width),                                                                    \
+               .high_byte = ZYDIS_REGISTER_##first == ZYDIS_REGISTER_AH,                           \
+               .stacked = ZYDIS_REGISTER_##first == ZYDIS_REGISTER_ST0}
 
-typedef struct Bank {
-  ZydisRegister first, last;
-  McaRegister reg;
-  uint8_t file;
-  uint16_t bits;
-} Bank;
-
-// The commonest first. A register is named after the first bank that has it.
-static const Bank banks[] = {
-    {ZYDIS_REGISTER_RAX, ZYDIS_REGISTER_R15, MCA_X86_RAX, MCA_FILE_INTEGER, 64},
-    {ZYDIS_REGISTER_EAX, ZYDIS_REGISTER_R15D, MCA_X86_RAX, MCA_FILE_INTEGER, 32},
-    {ZYDIS_REGISTER_XMM0, ZYDIS_REGISTER_XMM31, MCA_X86_ZMM0, MCA_FILE_VECTOR, 128},
-    {ZYDIS_REGISTER_YMM0, ZYDIS_REGISTER_YMM31, MCA_X86_ZMM0, MCA_FILE_VECTOR, 256},
-    {ZYDIS_REGISTER_ZMM0, ZYDIS_REGISTER_ZMM31, MCA_X86_ZMM0, MCA_FILE_VECTOR, 512},
-    {ZYDIS_REGISTER_AX, ZYDIS_REGISTER_R15W, MCA_X86_RAX, MCA_FILE_INTEGER, 16},
-    {ZYDIS_REGISTER_AL, ZYDIS_REGISTER_BL, MCA_X86_RAX, MCA_FILE_INTEGER, 8},
-    {ZYDIS_REGISTER_AH, ZYDIS_REGISTER_BH, MCA_X86_RAX, MCA_FILE_INTEGER, 8},
-    {ZYDIS_REGISTER_SPL, ZYDIS_REGISTER_R15B, MCA_X86_RSP, MCA_FILE_INTEGER, 8},
-    {ZYDIS_REGISTER_K0, ZYDIS_REGISTER_K7, MCA_X86_K0, MCA_FILE_MASK, 64},
-    {ZYDIS_REGISTER_ST0, ZYDIS_REGISTER_ST7, MCA_X86_ST0, MCA_FILE_VECTOR, 80},
-    {ZYDIS_REGISTER_MM0, ZYDIS_REGISTER_MM7, MCA_X86_MM0, MCA_FILE_VECTOR, 64},
-    {ZYDIS_REGISTER_TMM0, ZYDIS_REGISTER_TMM7, MCA_X86_TMM0, MCA_FILE_VECTOR, 8192},
+const McaRegisterUse mca_x86_banks[ZYDIS_REGISTER_MAX_VALUE + 1] = {
+    BANK(RAX, R15, RAX, INTEGER, 64),     BANK(EAX, R15D, RAX, INTEGER, 32),
+    BANK(AX, R15W, RAX, INTEGER, 16),     BANK(AL, BL, RAX, INTEGER, 8),
+    BANK(AH, BH, RAX, INTEGER, 8),        BANK(SPL, R15B, RSP, INTEGER, 8),
+    BANK(XMM0, XMM31, ZMM0, VECTOR, 128), BANK(YMM0, YMM31, ZMM0, VECTOR, 256),
+    BANK(ZMM0, ZMM31, ZMM0, VECTOR, 512), BANK(K0, K7, K0, MASK, 64),
+    BANK(ST0, ST7, ST0, VECTOR, 80),      BANK(MM0, MM7, MM0, VECTOR, 64),
+    BANK(TMM0, TMM7, TMM0, VECTOR, 8192),
 };
 
-McaRegisterUse mca_x86_register(ZydisRegister reg) {
-  if (reg == ZYDIS_REGISTER_NONE || reg == ZYDIS_REGISTER_RFLAGS || reg == ZYDIS_REGISTER_RIP)
-    return (McaRegisterUse){.reg = MCA_NO_REGISTER}; // common, and in no bank
-  for (const Bank *bank = banks; bank < banks + MCA_COUNT(banks); bank++) {
-    if (reg >= bank->first && reg <= bank->last)
-      return (McaRegisterUse){.reg = (McaRegister)(bank->reg + (reg - bank->first)),
-                              .file = bank->file,
-                              .bits = bank->bits,
-                              .high_byte = bank->first == ZYDIS_REGISTER_AH,
-                              .stacked = bank->first == ZYDIS_REGISTER_ST0};
-  }
-  return (McaRegisterUse){.reg = MCA_NO_REGISTER};
-}
-
+// An integer register is named as a whole, and a vector register by its narrowest part.
 const char *mca_x86_register_name(McaRegister reg) {
   static const char *const special[] = {"cf", "of", "zf", "fs", "gs"};
   if (reg >= MCA_X86_CARRY && reg <= MCA_X86_GS)
     return special[reg - MCA_X86_CARRY];
-  for (const Bank *bank = banks; bank < banks + MCA_COUNT(banks); bank++) {
-    if (reg >= bank->reg && reg <= bank->reg + (bank->last - bank->first))
-      return ZydisRegisterGetString(bank->first + (reg - bank->reg));
-  }
+  for (ZydisRegister named = ZYDIS_REGISTER_RAX; reg && named <= ZYDIS_REGISTER_MAX_VALUE; named++)
+    if (mca_x86_register(named).reg == reg)
+      return ZydisRegisterGetString(named);
   return NULL;
 }

@@ -21,9 +21,17 @@ enum {
   MCA_X86_TMM0 = MCA_X86_MM0 + 8,
 };
 
+// By Zydis's number. Each `reg` is what must be added to that, and `bits` is 0 outside all banks.
+extern const McaRegisterUse mca_x86_banks[ZYDIS_REGISTER_MAX_VALUE + 1];
+
 // Everything of a use but its operand and role. `reg` is MCA_NO_REGISTER for what carries no
 // dependency worth modelling, such as control registers, and for the flags, which go by bit.
-McaRegisterUse mca_x86_register(ZydisRegister reg);
+static inline McaRegisterUse mca_x86_register(ZydisRegister reg) {
+  McaRegisterUse use = mca_x86_banks[reg];
+  use.reg += use.bits ? (McaRegister)reg : 0;
+  return use;
+}
+
 const char *mca_x86_register_name(McaRegister reg);
 
 #endif
