@@ -7,17 +7,16 @@ enum { LONG_AGO = INT32_MIN / 4 };
 
 static int32_t later(int32_t left, int32_t right) { return left > right ? left : right; }
 
-// An array with room for `count` cycles, before which lie `before` that are `earlier`.
-static int32_t *new_history(size_t before, int32_t earlier, size_t count, McaArena *arena) {
+// An array with room for `count` cycles, before which lie `before` zeros.
+static int32_t *new_history(size_t before, size_t count, McaArena *arena) {
   int32_t *history = mca_alloc_unset(arena, before + count, sizeof *history);
-  for (size_t i = 0; i < before; i++)
-    history[i] = earlier;
+  memset(history, 0, before * sizeof *history);
   return history + before;
 }
 
 static McaBuffer new_buffer(int entries, size_t most_uses, McaArena *arena) {
   size_t size = (size_t)later(entries, 1);
-  return (McaBuffer){new_history(size, 0, most_uses, arena) - size, size};
+  return (McaBuffer){new_history(size, most_uses, arena) - size, size};
 }
 
 static void occupy_until(McaBuffer *buffer, int32_t cycle) {
@@ -124,8 +123,10 @@ static const McaTask *list_tasks(McaSimulator *simulator, McaArena *arena) {
         tasks[i].waits[n] = wait;
     }
   }
-  simulator->starts = new_history((size_t)farthest, LONG_AGO,
-                                  simulator->most_iterations * graph->node_count, arena);
+  simulator->starts =
+      new_history((size_t)farthest, simulator->most_iterations * graph->node_count, arena);
+  for (int32_t offset = -farthest; offset < 0; offset++)
+    simulator->starts[offset] = LONG_AGO;
   return tasks;
 }
 
@@ -153,7 +154,7 @@ void mca_simulator_start(McaSimulator *simulator, const McaLayout *layout, bool 
       .retire_width = core->retire_width ? core->retire_width : core->issue_width,
   };
   simulator->retired =
-      new_history((size_t)(simulator->reorder_buffer + simulator->retire_width), 0, slots, arena);
+      new_history((size_t)(simulator->reorder_buffer + simulator->retire_width), slots, arena);
   mca_front_end_start(&simulator->front, layout);
   mca_moves_start(&simulator->moves, (unsigned)core->move_slots);
   mca_scheduler_start(&simulator->scheduler, block, arena);
