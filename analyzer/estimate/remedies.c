@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/memory/traffic.h"
+#include "estimate/dependences.h"
 #include "estimate/study.h"
 
 // A wait is worth a remedy from this share of the figure on.
@@ -44,7 +45,7 @@ static double bytes_used(const McaPass *pass, const McaTouch *leader, unsigned d
 // Sets `*left` to the share of the transfers that would remain.
 static McaRemedy remedy_of(const McaRun *run, const McaPass *pass, double line, double *left) {
   const McaTouch *widest = NULL;
-  bool is_reused = false, is_crossed = false;
+  uint32_t reused = 0, crossed = 0; // the depths, as bits
   unsigned depth = run->depth, best = depth;
   for (unsigned outer = 1; outer < depth; outer++)
     best = lines_along(pass, outer, line) < lines_along(pass, best, line) ? outer : best;
@@ -53,28 +54,31 @@ static McaRemedy remedy_of(const McaRun *run, const McaPass *pass, double line, 
       widest = touch;
     for (unsigned outer = 1; outer < depth && stride_at(touch, depth) > 0; outer++) {
       bool is_short = stride_at(touch, outer) < line && !(touch->unknown_strides >> outer & 1);
-      is_reused |= is_short && stride_at(touch, outer) == 0 && outer + 2 >= depth && depth > 2;
-      is_crossed |= is_short && stride_at(touch, outer) > 0 && stride_at(touch, depth) >= line;
+      if (is_short && stride_at(touch, outer) == 0 && outer + 2 >= depth && depth > 2)
+        reused |= 1U << outer;
+      if (is_short && stride_at(touch, outer) > 0 && stride_at(touch, depth) >= line)
+        crossed |= 1U << outer;
     }
   }
   if (!widest)
     return (McaRemedy){0};
   McaRemedy remedy = {.address = widest->instruction, .stride = stride_at(widest, depth)};
   *left = lines_along(pass, best, line) / lines_along(pass, depth, line);
-  if (is_crossed && *left < 0.5) {
+  uint32_t movable = crossed || reused ? ~mca_ordered_depths(run, pass) : 0;
+  if (crossed & movable && *left < 0.5) {
     remedy.kind = MCA_REMEDY_INTERCHANGE;
     remedy.stride = mca_changes_rows(widest, depth) ? 0 : remedy.stride;
     return remedy;
   }
   remedy.used = bytes_used(pass, widest, depth);
   *left = remedy.used / fmin(remedy.stride, fmax(remedy.used, line) + line / 4);
-  if (!is_crossed && 2 * remedy.used <= remedy.stride) {
+  if (!crossed && 2 * remedy.used <= remedy.stride) {
     remedy.kind = MCA_REMEDY_SMALLER_STRUCTURE;
     return remedy;
   }
   // Each line is still fetched once for each tile.
   *left = 0.25;
-  remedy.kind = is_crossed || is_reused ? MCA_REMEDY_BLOCKING : MCA_REMEDY_NONE;
+  remedy.kind = (crossed | reused) & movable ? MCA_REMEDY_BLOCKING : MCA_REMEDY_NONE;
   return remedy;
 }
 

@@ -146,12 +146,12 @@ static void add_remedy(const Notes *notes, const McaEstimate *whole) {
       remedy.kind == MCA_REMEDY_INTERCHANGE
           ? mca_format(notes->arena,
                        "this access steps %s here, and by less than a line in a loop "
-                       "around; interchange the loops",
+                       "around; interchange the loops, unless results depend on their order",
                        remedy.stride > 0 ? mca_format(notes->arena, "by %.0f bytes", remedy.stride)
                                          : "to another row")
       : remedy.kind == MCA_REMEDY_BLOCKING
           ? "a loop around this one comes back to lines that have left the cache; block the loops "
-            "into tiles"
+            "into tiles, unless results depend on their order"
           : mca_format(notes->arena,
                        "only %.0f of each %.0f bytes are used; keep those fields in an array of "
                        "their own",

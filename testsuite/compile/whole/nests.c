@@ -65,7 +65,7 @@ void transpose(float (*restrict to)[512], const float (*from)[512]) {
 // Tiles still have to bring each line from memory once, which takes longer than the core's cycle.
 void large_transpose(double (*restrict to)[2000], const double (*from)[2000]) {
   for (int i = 0; i < 2000; i++)
-    // loop: "into tiles: at best 2." in notes or "into tiles: at best 3." in notes
+    // loop: "their order: at best 2." in notes or "their order: at best 3." in notes
     for (int j = 0; j < 2000; j++)
       to[j][i] = from[i][j];
 }
