@@ -17,6 +17,8 @@ enum { MAX_NESTING = 200 };
 typedef struct Scope {
   Dwarf_Die entry;
   const struct Scope *outer;
+  bool is_asked_for; // some region lies in it
+  bool has_volatile, has_volatile_pointer;
 } Scope;
 
 typedef struct Query {
@@ -34,6 +36,7 @@ typedef struct Reader {
   Dwarf_Die unit;
   const char *folder;                // to take off the front of its file names, or NULL
   const char *last_name, *last_copy; // runs of lines share a file
+  MCA_LIST(uint64_t) volatiles;
 } Reader;
 
 static void close_dwarf(void *dwarf) { dwarf_end(dwarf); }
@@ -156,19 +159,56 @@ static void note_scope(Reader *reader, Query *query, const Scope *scope) {
   query->scope = scope;
 }
 
+// Looks through typedefs, qualifiers, arrays and one pointer.
+static bool has_volatile_type(Dwarf_Die entry, bool *is_pointer) {
+  enum { MOST_LAYERS = 16 };
+  Dwarf_Attribute attribute;
+  for (int i = 0; i < MOST_LAYERS &&
+                  dwarf_formref_die(dwarf_attr_integrate(&entry, DW_AT_type, &attribute), &entry);
+       i++) {
+    int tag = dwarf_tag(&entry);
+    if (tag == DW_TAG_volatile_type)
+      return true;
+    if (tag != DW_TAG_pointer_type && tag != DW_TAG_reference_type)
+      continue;
+    if (*is_pointer)
+      break;
+    *is_pointer = true;
+  }
+  return false;
+}
+
+static void note_volatile(Reader *reader, Dwarf_Die *variable, Scope *scope) {
+  bool is_pointer = false;
+  Dwarf_Attribute attribute;
+  Dwarf_Op *place;
+  size_t length;
+  if ((scope && !scope->is_asked_for) || !has_volatile_type(*variable, &is_pointer))
+    return;
+  if (!is_pointer &&
+      dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &attribute), &place, &length) == 0 &&
+      length == 1 && place->atom == DW_OP_addr)
+    *MCA_PUSH(reader->arena, &reader->volatiles) = place->number;
+  else if (scope)
+    *(is_pointer ? &scope->has_volatile_pointer : &scope->has_volatile) = true;
+}
+
 // One pass over the unit serves all its queries; dwarf_getscopes would take one for each.
-static void find_scopes(Reader *reader, Dwarf_Die *parent, const Scope *outer, int depth) {
+static void find_scopes(Reader *reader, Dwarf_Die *parent, Scope *outer, int depth) {
   Dwarf_Die entry;
   if (depth == MAX_NESTING || dwarf_child(parent, &entry) != 0)
     return;
   do {
     int tag = dwarf_tag(&entry);
-    const Scope *scope = outer;
+    Scope *scope = outer;
+    if (tag == DW_TAG_variable || (tag == DW_TAG_formal_parameter && scope))
+      note_volatile(reader, &entry, scope);
     if ((tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) &&
         (dwarf_hasattr(&entry, DW_AT_low_pc) || dwarf_hasattr(&entry, DW_AT_ranges))) {
-      Scope own = {entry, tag == DW_TAG_subprogram ? NULL : outer};
+      Scope own = {.entry = entry, .outer = tag == DW_TAG_subprogram ? NULL : outer};
       scope = mca_copy(reader->scratch, &own, sizeof own);
-      if (!each_query(reader, &entry, note_scope, scope) && tag == DW_TAG_inlined_subroutine)
+      scope->is_asked_for = each_query(reader, &entry, note_scope, scope);
+      if (!scope->is_asked_for && tag == DW_TAG_inlined_subroutine)
         continue;
     }
     find_scopes(reader, &entry, scope, depth + 1);
@@ -200,6 +240,12 @@ static void answer(Reader *reader, Query *query, const Scope *unused) {
   (void)unused;
   query->answered = true;
   McaRegion *region = query->region;
+  region->volatiles = (McaVolatiles){.addresses = reader->volatiles.items,
+                                     .count = (uint32_t)reader->volatiles.count};
+  for (const Scope *scope = query->scope; scope; scope = scope->outer) {
+    region->volatiles.has_local |= scope->has_volatile;
+    region->volatiles.has_pointer |= scope->has_volatile_pointer;
+  }
   if (!region->line_count)
     read_lines(reader, region);
   if (region->location.file)
@@ -228,6 +274,7 @@ static void read_unit(Reader *reader) {
   Dwarf_Attribute attribute;
   const char *name = dwarf_diename(&reader->unit);
   reader->last_name = NULL;
+  memset(&reader->volatiles, 0, sizeof reader->volatiles);
   reader->folder = name && name[0] == '/'
                        ? NULL
                        : dwarf_formstring(dwarf_attr(&reader->unit, DW_AT_comp_dir, &attribute));

@@ -6,7 +6,8 @@
 #include "load/region.h"
 
 // Gives lines to the regions that lack them, and to those without a location also that, the source
-// function and the places where it was inlined. Without debug information they stay as they are.
+// function and the places where it was inlined. Those regions also learn what is volatile.
+// Without debug information they stay as they are.
 void mca_add_debug_info(McaImage *image, McaRegion *regions, size_t count, McaDecoders *decoders,
                         McaArena *arena);
 // Where the name of the function at `address` stands in its definition. The file is NULL if that

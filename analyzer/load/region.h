@@ -16,6 +16,14 @@ typedef struct McaInlineSite {
   McaLocation location;
 } McaInlineSite;
 
+// What DWARF declares volatile. It does not tell which instruction reaches a local variable or
+// follows a pointer, and it has no trace of a cast.
+typedef struct McaVolatiles {
+  const uint64_t *addresses; // of the static variables in its translation unit
+  uint32_t count;
+  bool has_local, has_pointer; // among the variables of its function
+} McaVolatiles;
+
 typedef struct McaRegion {
   const char *object;          // the file that it was read from, with the member of an archive
   const char *symbol;          // of the function that holds the code
@@ -64,6 +72,7 @@ typedef struct McaRegion {
   const McaSourceLine *lines; // by address
   size_t line_count;
   const char *damaged_lines; // the debug section that would have had them; else NULL
+  McaVolatiles volatiles;
 } McaRegion;
 
 typedef MCA_LIST(McaRegion) McaRegionList;

@@ -4,6 +4,7 @@
 #include "report/notes.h"
 
 #include "analysis/advice/advice.h"
+#include "elf/functions.h"
 #include "load/flag_hint.h"
 #include "report/wording.h"
 
@@ -163,25 +164,32 @@ static const char *way_to_register(const Subject *subject, bool is_one, bool is_
   return mca_format(arena, "%s or 'restrict' on %s", local, names_text(pointers, false, arena));
 }
 
+// In machine code a volatile looks like any other value. The plugin tells them apart.
+static const char *unless_volatile(const Subject *subject) {
+  return subject->loop->region->facts ? "" : ", unless it is volatile";
+}
+
 static const char *carried_reload(const Subject *subject) {
   bool is_one;
   const char *names = operands_text(subject, &is_one);
-  return mca_format(subject->arena, "keep %s in %s instead of storing and reloading %s, by %s",
+  return mca_format(subject->arena, "keep %s in %s instead of storing and reloading %s, by %s%s",
                     names ? names : "this value", is_one ? "a register" : "registers",
-                    is_one ? "it" : "them", way_to_register(subject, is_one, names));
+                    is_one ? "it" : "them", way_to_register(subject, is_one, names),
+                    unless_volatile(subject));
 }
 
 static const char *invariant_reload(const Subject *subject) {
   bool is_one;
   const char *names = operands_text(subject, &is_one);
-  return mca_format(subject->arena, "load %s before the loop instead of after each store, by %s",
-                    names ? names : "what stays the same", way_to_register(subject, is_one, names));
+  return mca_format(subject->arena, "load %s before the loop instead of after each store, by %s%s",
+                    names ? names : "what stays the same", way_to_register(subject, is_one, names),
+                    unless_volatile(subject));
 }
 
 static const char *split(const Subject *subject) {
   return mca_format(subject->arena,
                     "registers spill (%s from the stack); split the loop in two before line %u, "
-                    "which needs no result of the lines above",
+                    "which needs no result of the lines above if the arrays do not overlap",
                     mca_count_text(subject->advice->before, "reload", subject->arena),
                     subject->advice->after);
 }
@@ -305,9 +313,25 @@ static double with_path_at(const McaLoopReport *loop, double cycles) {
       floor);
 }
 
-static const McaInstructionFacts *instruction_facts(const McaRegion *region,
-                                                    const McaListing *listing, McaArena *arena) {
+// Whether the object shows the memory to be a constant, or gives reason to take it for a volatile.
+static bool looks_fixed(const McaRegion *region, const McaReference *reference) {
+  const McaVolatiles *volatiles = &region->volatiles;
+  if (!reference->absolute)
+    return reference->on_stack ? volatiles->has_local : volatiles->has_pointer;
+  for (uint32_t i = 0; i < volatiles->count; i++)
+    if (volatiles->addresses[i] == (uint64_t)reference->offset)
+      return true;
+  return region->binary && mca_stays_in_place(reference) &&
+         mca_image_constants(region->binary->program->image, (uint64_t)reference->offset).size;
+}
+
+static const McaInstructionFacts *instruction_facts(const McaRegion *region, const McaBlock *block,
+                                                    McaArena *arena) {
+  const McaListing *listing = &block->listing;
   McaInstructionFacts *facts = MCA_NEW(arena, McaInstructionFacts, listing->count);
+  for (size_t i = 0; !region->facts && i < block->reference_count; i++)
+    if (looks_fixed(region, &block->references[i]))
+      facts[block->references[i].instruction].storage = MCA_STORAGE_FIXED;
   // Only the plugin puts inlined code at the line of its call.
   for (size_t i = 0; region->facts && i < listing->count; i++) {
     const McaSourceLine *line = mca_region_line(region, listing->instructions[i].address);
@@ -331,7 +355,7 @@ void mca_add_advice_notes(McaLoopReport *loop, const McaAnalysis *analysis, McaD
                           .vector_factor = region->vector_factor,
                           .may_reorder_floats = region->may_reorder_floats,
                           .iterations = loop->elements ? run / loop->elements : 0};
-  facts.instructions = instruction_facts(region, &analysis->block.listing, arena);
+  facts.instructions = instruction_facts(region, &analysis->block, arena);
   // A call on another path would undo most changes, and hide the rest.
   McaAdviceList list =
       mca_is_lower_bound(loop) ? (McaAdviceList){0} : mca_advise(analysis, facts, decoders, arena);
