@@ -25,6 +25,12 @@ typedef enum McaDoubtKind {
   MCA_DOUBT_OVERLAP,    // whether a load reads what a store of an earlier trip wrote
   MCA_DOUBT_COUNT,      // how many elements an inner loop does: `amount`
   MCA_DOUBT_BYTES,      // how many bytes a call of the library works on: `amount`
+  // These are about the core's timings: see premises.h.
+  MCA_DOUBT_OPERANDS,     // how large those of an integer division are
+  MCA_DOUBT_MICROCODE,    // whether it makes gathers slow
+  MCA_DOUBT_FMA_UNITS,    // whether the chip has the second of the widest
+  MCA_DOUBT_PAIRED_PORTS, // how much wide and narrow vectors get in each other's way
+  MCA_DOUBT_LIBRARY,      // what the C library costs on another core than it was timed on
   MCA_DOUBT_KIND_COUNT,
 } McaDoubtKind;
 

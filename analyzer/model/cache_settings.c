@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "model/caches.h"
+#include "model/parameters.h"
 
 typedef struct Setting {
   const char *name;
@@ -53,11 +54,14 @@ static bool assign(McaParameters *parameters, const Setting *setting, const char
   return true;
 }
 
-static bool set(McaParameters *parameters, const char *name, const char *value, McaArena *arena,
+static bool set(McaCore *core, const char *name, const char *value, McaArena *arena,
                 McaError *error) {
+  const McaParameter *parameter = mca_parameter_named(name);
+  if (parameter)
+    core->origin_lines[parameter - mca_parameters] = MCA_GIVEN_ORIGIN;
   for (size_t i = 0; i < MCA_COUNT(known_settings); i++)
     if (strcmp(known_settings[i].name, name) == 0)
-      return assign(parameters, &known_settings[i], value, arena, error);
+      return assign(&core->parameters, &known_settings[i], value, arena, error);
   const char *names = "L1, L2, L3";
   for (size_t i = 0; i < MCA_COUNT(known_settings); i++)
     names = mca_format(arena, "%s, %s", names, known_settings[i].name);
@@ -65,7 +69,7 @@ static bool set(McaParameters *parameters, const char *name, const char *value, 
                   names);
 }
 
-static bool apply(McaParameters *parameters, char *item, McaArena *arena, McaError *error) {
+static bool apply(McaCore *core, char *item, McaArena *arena, McaError *error) {
   char *value = item;
   const char *name = strsep(&value, "=");
   if (!value)
@@ -73,10 +77,10 @@ static bool apply(McaParameters *parameters, char *item, McaArena *arena, McaErr
                     mca_printable(arena, name));
   bool is_level = name[0] == 'l' && name[1] >= '1' && name[1] <= '3' && !name[2];
   if (!is_level)
-    return set(parameters, name, value, arena, error);
+    return set(core, name, value, arena, error);
   const char *size = strsep(&value, ":");
-  return set(parameters, mca_format(arena, "%s_size", name), size, arena, error) &&
-         (!value || set(parameters, mca_format(arena, "%s_ways", name), value, arena, error));
+  return set(core, mca_format(arena, "%s_size", name), size, arena, error) &&
+         (!value || set(core, mca_format(arena, "%s_ways", name), value, arena, error));
 }
 
 // In lower case, without blanks.
@@ -97,7 +101,7 @@ const McaCore *mca_core_with_caches(const McaCore *core, const char *settings, M
   char *rest = normalized(settings, arena);
   while (rest) {
     char *item = strsep(&rest, ",");
-    if (*item && !apply(&changed->parameters, item, arena, error))
+    if (*item && !apply(changed, item, arena, error))
       return NULL;
   }
   if (!mca_caches_check(&changed->parameters, error))

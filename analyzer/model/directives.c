@@ -292,7 +292,7 @@ static bool note_origin(McaCoreParser *parser, const McaParameter *parameter, Mc
   if (origin.text && parser->file.lender)
     origin = (McaOrigin){MCA_ESTIMATED, mca_format(draft->arena, "as on %s", parser->file.lender)};
   return !origin.text || mca_draft_set_origin(draft, parameter, origin) ||
-         mca_fail(error, "more origins than the limit of %d", UINT8_MAX);
+         mca_fail(error, "more origins than the limit of %d", MCA_GIVEN_ORIGIN - 1);
 }
 
 static bool parse_parameter(McaCoreParser *parser, const char *name, char *value, McaError *error) {

@@ -24,7 +24,7 @@ McaDraft *mca_draft_new(McaArena *arena) {
 bool mca_draft_set_origin(McaDraft *draft, const McaParameter *parameter, McaOrigin origin) {
   const char *line = mca_format(draft->arena, "%d%s\n", (int)origin.kind, origin.text);
   size_t known = mca_numbering_count(draft->origins), number = mca_number_of(draft->origins, line);
-  if (number >= UINT8_MAX)
+  if (number + 1 >= MCA_GIVEN_ORIGIN)
     return false;
   if (number == known)
     draft->core.origins = mca_format(draft->arena, "%s%s", draft->core.origins, line);

@@ -44,6 +44,8 @@ McaOrigin mca_parameter_origin(const McaCore *core, const McaParameter *paramete
   unsigned number = core->origin_lines[parameter - mca_parameters];
   if (!number)
     return (McaOrigin){MCA_ESTIMATED, "no origin is stated"};
+  if (number == MCA_GIVEN_ORIGIN)
+    return (McaOrigin){MCA_MEASURED, "by the user"};
   const char *line = core->origins;
   while (--number)
     line = strchr(line, '\n') + 1;

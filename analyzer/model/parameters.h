@@ -40,6 +40,9 @@ typedef struct McaOrigin {
   const char *text;
 } McaOrigin;
 
+// In McaCore.origin_lines, for a value from the user's cache settings.
+enum { MCA_GIVEN_ORIGIN = UINT8_MAX };
+
 McaOrigin mca_parameter_origin(const McaCore *core, const McaParameter *parameter, McaArena *arena);
 
 #endif

@@ -13,6 +13,7 @@
 #include "report/diagnostics.h"
 #include "report/hot.h"
 #include "report/loop.h"
+#include "report/notes.h"
 #include "report/wording.h"
 
 // Advice runs the model many times over, and callees may be most of a program. Past this many
@@ -293,10 +294,13 @@ static void add_functions(Builder *builder) {
       *MCA_PUSH(builder->arena, &report->functions) = *function;
       // One without loops has the figure of its body already.
       if (!isnan(function->call.cycles) && (task->regions->header || task->regions->fate))
-        mca_add_note(&report->findings, builder->arena, "call", task->regions->location,
-                     "a call of '%s' takes %s%.0f cycles on %s", mca_function_name(task->regions),
-                     function->call.is_lower_bound ? "at least " : "", function->call.cycles,
-                     function->core->name);
+        mca_add_note(
+            &report->findings, builder->arena, "call", task->regions->location,
+            "a call of '%s' takes %s%.0f cycles on %s%s", mca_function_name(task->regions),
+            function->call.is_lower_bound ? "at least " : "", function->call.cycles,
+            function->core->name,
+            mca_premise_clauses(&(McaLoopReport){.region = task->regions, .core = function->core},
+                                &function->call.cost, builder->scratch));
     }
   }
 }

@@ -377,6 +377,34 @@ static void choose_advice(const Ranker *ranker, McaHotList *hot) {
   hot->advice.count = hot->advice.count < MOST_ADVICE ? hot->advice.count : MOST_ADVICE;
 }
 
+// A profile does not count threads, but it shows the calls that start them.
+static bool ran_thread_starter(const McaProfile *profile, uint32_t binary, const char *name,
+                               uint64_t address) {
+  static const char *const starters[] = {"pthread_create", "thrd_create", "GOMP_parallel",
+                                         "__kmpc_fork_call", "_ZNSt6thread15_M_start_thread"};
+  for (size_t i = 0; i < MCA_COUNT(starters); i++)
+    if (strncmp(name, starters[i], strlen(starters[i])) == 0)
+      return mca_executions(profile, mca_place(binary, address));
+  return false;
+}
+
+static bool started_threads(const McaProfiled *profiled) {
+  const McaProfile *profile = profiled->profile;
+  for (uint32_t binary = 0; binary < profile->binaries.count; binary++) {
+    if (!profiled->binaries[binary])
+      continue;
+    const McaProgram *program = profiled->binaries[binary]->program;
+    for (const McaImport *at = program->imports.items; at < MCA_END(&program->imports); at++)
+      if (ran_thread_starter(profile, binary, at->name, at->address))
+        return true;
+    for (const McaFunction *at = program->functions.items; at < MCA_END(&program->functions); at++)
+      for (uint32_t i = 0; i < at->name_count; i++)
+        if (ran_thread_starter(profile, binary, at->names[i]->name, at->code.address))
+          return true;
+  }
+  return false;
+}
+
 void mca_rank_run(McaReport *report, const McaReportOptions *options, McaPricedRuns runs,
                   McaArena *arena) {
   const McaProfiled *profiled = options->profiled;
@@ -409,6 +437,10 @@ void mca_rank_run(McaReport *report, const McaReportOptions *options, McaPricedR
         "%.0f%% of the time was in code that the counted run never reached, as when threads "
         "spin or a library chooses its code by the processor",
         100 * all.stray_time / ranker.run->whole);
+  if (profile->has_counts && started_threads(profiled))
+    mca_add_note(&report->findings, arena, "profile", (McaLocation){0},
+                 "the program starts threads: the predictions leave out their waiting for each "
+                 "other, at locks and for shared cache lines");
   for (size_t i = 0; i < profile->remarks.count + profiled->remarks.count; i++)
     mca_add_note(&report->findings, arena, "profile", (McaLocation){0}, "%s",
                  i < profile->remarks.count ? profile->remarks.items[i]

@@ -5,6 +5,13 @@
 
 #include "report/report.h"
 
+// An assumption is named if it could move the figure by this share.
+#define MCA_NOTABLE_DOUBT 0.25
+
+static inline bool mca_is_at_stake(const McaCost *cost, McaDoubtKind kind) {
+  return cost->doubts[kind].stake > MCA_NOTABLE_DOUBT * mca_total(cost);
+}
+
 // What became of a loop that has no code of its own.
 void mca_add_fate_note(McaLoopReport *loop, McaArena *arena);
 // Warns that the loop has no figure.
@@ -13,7 +20,15 @@ void mca_add_failure_warning(McaLoopReport *loop, const char *cause, McaArena *a
 // is that of the whole loop if the report has one. `analysis` is NULL for an outer loop.
 void mca_add_figure_note(McaLoopReport *loop, const McaAnalysis *analysis, McaArena *arena);
 // "; from 1.00 to 10.30 by ...": what the figure of the whole loop is made of and has assumed.
-const char *mca_whole_clauses(const McaLoopReport *loop, McaArena *arena);
+const char *mca_whole_clauses(const McaLoopReport *loop, const McaAnalysis *analysis,
+                              McaArena *arena);
+// "; assuming small operands in ...": what that takes for granted about the core. The second is for
+// any `cost` in the loop's file and on its core.
+const char *mca_loop_premise_clauses(const McaLoopReport *loop, const McaAnalysis *analysis,
+                                     McaArena *arena);
+const char *mca_premise_clauses(const McaLoopReport *loop, const McaCost *cost, McaArena *arena);
+// The level that most of the wait for data is for.
+size_t mca_most_awaited(const McaCaches *caches, const McaCost *cost);
 // "; 38.0% of the run, ...": what a profile adds to that.
 const char *mca_run_clauses(const McaLoopReport *loop, McaArena *arena);
 // The advice that only a profile can give, on mispredictions and misses.

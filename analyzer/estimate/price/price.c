@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "estimate/premises.h"
+
 // Where branches leave a choice, a trace has as many trips as make it about this long.
 static const double WANTED_INSTRUCTIONS[] = {
     [MCA_CARE_SUMS] = 1, [MCA_CARE_BOUNDS] = 48, [MCA_CARE_SIMULATED] = 160};
@@ -252,6 +254,7 @@ static Tally price_sample(McaPricer *pricer, McaRun *run, McaSample *sample) {
   }
   mca_add_alignment(pricer, run, sample, cost);
   mca_add_memory(pricer, sample, cost);
+  mca_doubt_sample(sample, cost);
   cost->least = fmax(fmin(cost->least, mca_total(cost)), 0);
   cost->most = fmax(cost->most, mca_total(cost));
   return tally;

@@ -156,6 +156,6 @@ void mca_add_figure_note(McaLoopReport *loop, const McaAnalysis *analysis, McaAr
   mca_add_note(&loop->findings, arena, "figure", loop->region->location, "%s%s on %s%s%s%s%s%s%s",
                subject(loop, arena), mca_headline_text(loop, arena), loop->core->name, source,
                iteration_clause(loop, arena), path_clause(loop),
-               loop->whole ? mca_whole_clauses(loop, arena) : "",
+               loop->whole ? mca_whole_clauses(loop, analysis, arena) : "",
                uncounted_clause(loop, omissions, arena), placement);
 }

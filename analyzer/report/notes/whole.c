@@ -6,8 +6,8 @@
 #include "report/notes.h"
 #include "report/wording.h"
 
-// A part is named from this share of the figure on, and an assumption if it could move it so far.
-static const double NOTABLE_PART = 0.05, NOTABLE_DOUBT = 0.25;
+// A part is named from this share of the figure on.
+static const double NOTABLE_PART = 0.05;
 
 const char *mca_line_phrase(const McaLoopReport *loop, McaLocation location, McaArena *arena) {
   const char *file = loop->region->location.file;
@@ -25,12 +25,17 @@ static double to_eight_bits(double number) {
   return ldexp(round(fraction * 256), exponent - 8);
 }
 
+size_t mca_most_awaited(const McaCaches *caches, const McaCost *cost) {
+  size_t level = caches->count;
+  for (size_t i = 1; i < caches->count; i++)
+    level = cost->waits[i] > cost->waits[level] ? i : level;
+  return level;
+}
+
 static const char *waiting_phrase(const McaLoopReport *loop, McaArena *arena) {
   const McaEstimate *whole = loop->whole;
   McaCaches caches = mca_caches(&loop->core->parameters);
-  size_t level = caches.count;
-  for (size_t i = 1; i < caches.count; i++)
-    level = whole->cost.waits[i] > whole->cost.waits[level] ? i : level;
+  size_t level = mca_most_awaited(&caches, &whole->cost);
   if (whole->footprint <= (double)caches.levels[0].size)
     return mca_format(arena, "waiting for %s", caches.levels[level].name);
   return mca_format(arena, "waiting for %s (the nest covers %s)", caches.levels[level].name,
@@ -58,15 +63,11 @@ static const char *parts_clause(const McaLoopReport *loop, McaArena *arena) {
   return count > 1 ? text : "";
 }
 
-static bool is_at_stake(const McaCost *cost, McaDoubtKind kind) {
-  return cost->doubts[kind].stake > NOTABLE_DOUBT * mca_total(cost);
-}
-
 static const char *inner_clause(const McaLoopReport *loop, McaArena *arena) {
   const McaEstimate *whole = loop->whole;
   const McaDoubt *count = &whole->cost.doubts[MCA_DOUBT_COUNT];
   const char *unit = loop->region->marked ? "element" : "iteration";
-  if (is_at_stake(&whole->cost, MCA_DOUBT_COUNT)) {
+  if (mca_is_at_stake(&whole->cost, MCA_DOUBT_COUNT)) {
     const char *place = mca_line_phrase(loop, count->location, arena);
     return mca_format(arena, "; assuming %s of %s loop%s",
                       mca_count_text(count->amount, unit, arena), *place ? "the" : "an inner",
@@ -97,10 +98,10 @@ static const char *range_clause(const McaLoopReport *loop, McaArena *arena) {
   const char *range = mca_format(arena, "from %s to %s", mca_figure_text(cost->least, arena),
                                  mca_figure_text(cost->most, arena));
   if (whole->versions > 1 && cost->most - cost->least > NOTABLE_PART * mca_total(cost) &&
-      !is_at_stake(cost, causes[largest].kind))
+      !mca_is_at_stake(cost, causes[largest].kind))
     return mca_format(arena, "; %s by which of the %u versions that GCC made runs", range,
                       whole->versions);
-  if (!is_at_stake(cost, causes[largest].kind))
+  if (!mca_is_at_stake(cost, causes[largest].kind))
     return "";
   const char *place = mca_line_phrase(loop, doubt->location, arena);
   return mca_format(arena, "; %s by %s %s %s%s%s", range, causes[largest].before,
@@ -117,17 +118,19 @@ static const char *shape_clause(const McaLoopReport *loop, McaArena *arena) {
   return whole->has_moved_call ? "; GCC made part of it a call of the library" : "";
 }
 
-const char *mca_whole_clauses(const McaLoopReport *loop, McaArena *arena) {
+const char *mca_whole_clauses(const McaLoopReport *loop, const McaAnalysis *analysis,
+                              McaArena *arena) {
   const McaCost *cost = &loop->whole->cost;
   const McaDoubt *bytes = &cost->doubts[MCA_DOUBT_BYTES];
   const char *size = "", *level = "";
-  if (is_at_stake(cost, MCA_DOUBT_BYTES))
+  if (mca_is_at_stake(cost, MCA_DOUBT_BYTES))
     size = mca_format(arena, "; assuming %.0f bytes in the call%s", bytes->amount,
                       mca_line_phrase(loop, bytes->location, arena));
-  if (cost->from_memory > (1 + NOTABLE_DOUBT) * mca_total(cost))
+  if (cost->from_memory > (1 + MCA_NOTABLE_DOUBT) * mca_total(cost))
     level = mca_format(arena, "; with the data in L1, and %s from memory",
                        mca_figure_text(cost->from_memory, arena));
-  return mca_format(arena, "%s%s%s%s%s%s%s", parts_clause(loop, arena), shape_clause(loop, arena),
+  return mca_format(arena, "%s%s%s%s%s%s%s%s", parts_clause(loop, arena), shape_clause(loop, arena),
                     inner_clause(loop, arena), size, range_clause(loop, arena), level,
+                    loop->backend ? "" : mca_loop_premise_clauses(loop, analysis, arena),
                     mca_run_clauses(loop, arena));
 }

@@ -22,7 +22,7 @@ TRIAD(large, n, "mca loop trips(1048576)")
 // CHECK: note: 0.38 cycles/element on SKL ({{.*}}); with the data in L1, and {{.*}} from memory
 TRIAD(unknown, n, "mca loop")
 
-// CHECK: on SKL: 0.38 in the core, {{.*}} waiting for L2{{$}}
+// CHECK: on SKL: 0.38 in the core, {{.*}} waiting for L2; the speed of L2 is an estimate for this core{{$}}
 TRIAD(placed, n, "mca loop data(L2)")
 
 // VERBOSE-DAG: load stream, stride 8: 8 bytes/element
