@@ -2,21 +2,14 @@
 
 #ifdef __x86_64__
 
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
 #include <sys/user.h>
 
 #include "base/seconds.h"
 #include "base/sorted.h"
 
-enum {
-  RESUME_FLAG = 1 << 16,
-  REPEAT_PREFIX = 0xf3,
-  SYSTEM_CALL_BYTES = 2,
-  RESTART_UNLESS_HANDLED = 514, // the kernel's ERESTARTNOHAND
-};
+enum { RESUME_FLAG = 1 << 16, REPEAT_PREFIX = 0xf3 };
 
 bool mca_host_can_sample(McaError *error) {
   (void)error;
@@ -69,42 +62,6 @@ bool mca_thread_position(pid_t thread, McaThreadPosition *position) {
   return true;
 }
 
-void mca_resume_system_call(pid_t thread, McaCutWrite *write) {
-  struct user_regs_struct registers;
-  if (ptrace(PTRACE_GETREGS, thread, NULL, &registers) != 0 || (int64_t)registers.orig_rax < 0)
-    return;
-  int64_t result = (int64_t)registers.rax;
-  bool writes = registers.orig_rax == SYS_write || registers.orig_rax == SYS_sendto;
-  bool waits = registers.orig_rax != SYS_close && registers.orig_rax != SYS_connect;
-  if (result == -EINTR && waits) {
-    registers.rax = (uint64_t)-RESTART_UNLESS_HANDLED;
-  } else if (writes && result > 0 && registers.rax < registers.rdx && !write->written) {
-    *write = (McaCutWrite){registers.rax, registers.rsp, registers.rip};
-    registers.rsi += write->written;
-    registers.rdx -= write->written;
-    registers.rax = registers.orig_rax;
-    registers.rip -= SYSTEM_CALL_BYTES;
-  } else {
-    return;
-  }
-  ptrace(PTRACE_SETREGS, thread, NULL, &registers);
-}
-
-void mca_finish_cut_write(pid_t thread, McaCutWrite *write) {
-  struct user_regs_struct registers;
-  // At the start of a call its result reads as ENOSYS. A signal's handler has another stack
-  // pointer.
-  if (ptrace(PTRACE_GETREGS, thread, NULL, &registers) != 0 || (int64_t)registers.rax == -ENOSYS ||
-      registers.rsp != write->stack_pointer || registers.rip != write->next_instruction ||
-      (int64_t)registers.orig_rax < 0)
-    return;
-  registers.rsi -= write->written;
-  registers.rdx += write->written;
-  registers.rax = write->written + ((int64_t)registers.rax > 0 ? registers.rax : 0);
-  ptrace(PTRACE_SETREGS, thread, NULL, &registers);
-  *write = (McaCutWrite){0};
-}
-
 #else
 
 bool mca_host_can_sample(McaError *error) {
@@ -124,7 +81,5 @@ bool mca_thread_position(pid_t thread, McaThreadPosition *position) {
   (void)thread, (void)position;
   return false;
 }
-void mca_resume_system_call(pid_t thread, McaCutWrite *write) { (void)thread, (void)write; }
-void mca_finish_cut_write(pid_t thread, McaCutWrite *write) { (void)thread, (void)write; }
 
 #endif

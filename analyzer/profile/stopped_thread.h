@@ -25,16 +25,4 @@ typedef struct McaThreadPosition {
 
 bool mca_thread_position(pid_t thread, McaThreadPosition *position);
 
-// Stopping a thread ends the system call that it is in, as a signal would, and few programs expect
-// that where they handle no signal. So the call is made again, or carried on where it has written
-// some of its data already. All zeros where no write is being carried on.
-typedef struct McaCutWrite {
-  uint64_t written, stack_pointer, next_instruction;
-} McaCutWrite;
-
-// At a stop for a sample.
-void mca_resume_system_call(pid_t thread, McaCutWrite *write);
-// At each start and end of a system call, while `write` is not all zeros.
-void mca_finish_cut_write(pid_t thread, McaCutWrite *write);
-
 #endif

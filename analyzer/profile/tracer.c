@@ -11,13 +11,14 @@
 #include <unistd.h>
 
 #include "base/seconds.h"
+#include "profile/cut_calls.h"
 #include "profile/stopped_thread.h"
 
 typedef struct Thread {
   pid_t id;
   uint64_t nanoseconds; // of processor time, at its last sample
   bool is_asked;        // to stop for a sample
-  McaCutWrite write;
+  McaCutTransfer transfer;
   McaArena *arena;
   MCA_LIST(McaMapping) mappings; // of code
   double mappings_expire;        // since a library can be unloaded, and another take its place
@@ -129,13 +130,15 @@ static int handle_stop(Tracer *tracer, pid_t id, int status) {
     take_sample(tracer, thread);
   } else if (event == PTRACE_EVENT_STOP && signal == SIGTRAP && was_asked) {
     take_sample(tracer, thread);
-    mca_resume_system_call(id, &thread->write);
+    mca_resume_system_call(id, &thread->transfer);
   } else if (!event && signal == (SIGTRAP | 0x80)) {
-    mca_finish_cut_write(id, &thread->write);
+    // Or the next sample, in the program's own code, would get the time of the transfer.
+    if (mca_continue_transfer(id, &thread->transfer))
+      take_sample(tracer, thread);
   } else if (!event) {
     // A traced thread is woken even by a signal that it ignores.
     if (signal == SIGCHLD || signal == SIGWINCH)
-      mca_resume_system_call(id, &thread->write);
+      mca_resume_system_call(id, &thread->transfer);
     return signal;
   }
   return 0;
@@ -147,13 +150,14 @@ static void let_go_on(Tracer *tracer, pid_t id, int status) {
   if (status >> 16 == PTRACE_EVENT_STOP && WSTOPSIG(status) != SIGTRAP)
     ptrace(PTRACE_LISTEN, id, NULL, NULL);
   else
-    ptrace(find_thread(tracer, id)->write.written ? PTRACE_SYSCALL : PTRACE_CONT, id, NULL, signal);
+    ptrace(find_thread(tracer, id)->transfer.moved ? PTRACE_SYSCALL : PTRACE_CONT, id, NULL,
+           signal);
 }
 
 static void ask_for_samples(Tracer *tracer) {
   for (size_t i = 0; i < tracer->threads.count; i++) {
     Thread *thread = &tracer->threads.items[i];
-    if (!thread->is_asked && !thread->write.written && is_running(thread))
+    if (!thread->is_asked && !thread->transfer.moved && is_running(thread))
       thread->is_asked = ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL) == 0;
   }
 }
@@ -185,8 +189,11 @@ static void release_rest(Tracer *tracer) {
     int status;
     tracer->threads.items[0].is_asked = true;
     if (ptrace(PTRACE_INTERRUPT, id, NULL, NULL) == 0 && waitpid(id, &status, __WALL) == id &&
-        WIFSTOPPED(status))
-      ptrace(PTRACE_DETACH, id, NULL, (long)handle_stop(tracer, id, status));
+        WIFSTOPPED(status)) {
+      long signal = handle_stop(tracer, id, status);
+      mca_end_transfer(id, &find_thread(tracer, id)->transfer);
+      ptrace(PTRACE_DETACH, id, NULL, signal);
+    }
     drop_thread(tracer, id);
   }
 }
