@@ -60,6 +60,8 @@ static json_t *total_json(const McaTuning *tuning, const McaSubject *total, McaA
   for (size_t i = 0; i < total->options.count; i++) {
     json_t *option = option_json(total->figure, &total->options.items[i], arena);
     json_object_del(option, figure_key(total->figure));
+    json_object_set_new(option, "unjudged_share",
+                        mca_json_number(total->options.items[i].unjudged_share));
     json_array_append_new(options, option);
   }
   return json_pack("{so so so}", "file", mca_json_text(tuning->file, arena), "share",

@@ -113,6 +113,7 @@ void mca_rank_options(McaTuner *tuner) {
                       .least_speedup = 1 / ratio_at_end(&trial->scores[i], fmax),
                       .most_speedup = 1 / ratio_at_end(&trial->scores[i], fmin),
                       .run_speedup = 1 / (1 - subject->share * (1 - ratio)),
+                      .unjudged_share = trial->scores[i].unjudged_share,
                       .effects = trial->scores[i].effects};
     }
     MCA_SORT(&subject->options, fastest_first);

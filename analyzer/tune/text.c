@@ -61,8 +61,14 @@ static void add_option(McaGrid *grid, const McaSubject *subject, const McaOption
   mca_grid_row(grid)[2] = mca_format(arena, "  %s", effects_text(option, arena));
   if (option->least_speedup * NOTABLE_DOUBT < option->speedup)
     mca_grid_row(grid)[2] =
-        mca_format(arena, "  from %.2fx to %.2fx by the data, which --profile would show",
-                   option->least_speedup, option->most_speedup);
+        isnan(subject->share)
+            ? mca_format(arena, "  from %.2fx to %.2fx by the data, which --profile would show",
+                         option->least_speedup, option->most_speedup)
+            : "  time it: this rests on GCC's guess of the new code's paths";
+  if (option->unjudged_share > 0)
+    mca_grid_row(grid)[2] = mca_format(
+        arena, "  if loops with %.1f%% of the run, which then have no figure, stay as fast",
+        100 * option->unjudged_share);
   if (option->attribute)
     mca_grid_row(grid)[2] =
         mca_format(arena, "  or on %s: %s", holder_text(subject, arena), option->attribute);

@@ -36,7 +36,23 @@ static double bounded_ratio(const McaTuner *tuner, const McaSubject *subject,
   return ratio;
 }
 
-// A loop that cannot be compared in this trial counts as unchanged.
+// The ratio if the other build's paths and branches turn out best (-1) or worst (1). A profile
+// fixes the present figure, but it has not seen that build. Without one, the data moves both
+// figures.
+static double ratio_at_end(const McaSubject *subject, const McaTuneFigure *after, double ratio,
+                           double end) {
+  const McaTuneFigure *before = subject->figure;
+  McaCorrection at_end = subject->correction;
+  if (!at_end.is_known)
+    return ratio * (end < 0 ? after->least / before->least : after->most / before->most);
+  if (after->code.fingerprint == before->code.fingerprint)
+    return ratio;
+  at_end.leaning = end;
+  return ratio * mca_corrected_cycles(after, at_end) /
+         mca_corrected_cycles(after, subject->correction);
+}
+
+// A loop that cannot be compared in this trial counts as unchanged, and the option says so.
 static McaTrialScore total_score(const McaTuner *tuner, const McaTuneTrial *trial) {
   McaTrialScore total = {.effects = mca_knob_effects(trial->knobs)};
   double share = 0;
@@ -48,11 +64,16 @@ static McaTrialScore total_score(const McaTuner *tuner, const McaTuneTrial *tria
     double cycles = subject->share * (isnan(score->ratio) ? 1 : score->ratio);
     share += subject->share;
     total.ratio += cycles;
+    total.least_ratio += score->least_ratio > 0 ? subject->share * score->least_ratio : cycles;
+    total.most_ratio += score->most_ratio > 0 ? subject->share * score->most_ratio : cycles;
+    total.unjudged_share += isnan(score->ratio) ? subject->share : 0;
     total.exposure += cycles * score->exposure;
     total.effects |= score->effects;
   }
   total.exposure /= total.ratio;
   total.ratio /= share;
+  total.least_ratio /= share;
+  total.most_ratio /= share;
   return total;
 }
 
@@ -70,10 +91,8 @@ static void score(const McaTuner *tuner, const McaTuneFigures *figures, McaTuneT
       continue;
     trial->scores[i].ratio =
         bounded_ratio(tuner, subject, trial->scores, plain_ratio(subject, after));
-    if (!subject->correction.is_known) {
-      trial->scores[i].least_ratio = trial->scores[i].ratio * after->least / before->least;
-      trial->scores[i].most_ratio = trial->scores[i].ratio * after->most / before->most;
-    }
+    trial->scores[i].least_ratio = ratio_at_end(subject, after, trial->scores[i].ratio, -1);
+    trial->scores[i].most_ratio = ratio_at_end(subject, after, trial->scores[i].ratio, 1);
     trial->scores[i].exposure = after->exposure;
     trial->scores[i].shape = after->shape;
     trial->scores[i].fingerprint = after->code.fingerprint;

@@ -14,7 +14,8 @@ typedef struct McaTrialScore {
   bool is_unjudged; // it is there, but its figure cannot be compared
   uint64_t fingerprint; // as in McaCodeTraits
   McaLoopShape shape;
-  double least_ratio, most_ratio; // if the data turns out best, and worst, for both builds; or 0
+  double least_ratio, most_ratio; // if the data turns out best, and worst; or 0
+  double unjudged_share;          // as in McaOption
 } McaTrialScore;
 
 typedef struct McaTuneTrial {
