@@ -10,8 +10,10 @@
 
 #include "base/numbering.h"
 #include "base/output.h"
+#include "flow/flow_graph.h"
 #include "load/profiled.h"
 #include "model/core.h"
+#include "report/wording.h"
 
 unsigned mca_default_threads(void) {
   cpu_set_t allowed;
@@ -207,6 +209,62 @@ bool mca_inputs_load_gated(const McaInputs *inputs, McaArena *arena, McaRegionLi
   return inputs->files.count
              ? mca_inputs_load(&gated, gated.files, arena, regions, error)
              : mca_fail(error, "name the program or the libraries that hold the loops");
+}
+
+// A tail call through a pointer has no targets either, but it leaves no code without a way to it.
+static bool lacks_table(const McaFlowGraph *graph) {
+  bool has_blind_jump = false, has_orphan = false;
+  for (uint32_t i = 0; i < graph->block_count; i++) {
+    const McaFlowBlock *block = &graph->blocks[i];
+    has_blind_jump |= block->ending == MCA_FLOW_JUMP && block->indirect && !block->successor_count;
+    McaInstruction instruction;
+    for (McaBytes rest = mca_block_bytes(graph, i);
+         i != graph->entry && !block->predecessor_count && block->ending != MCA_FLOW_STOP &&
+         mca_next_instruction(graph->decoder, &rest, &instruction);)
+      has_orphan |= instruction.operation != MCA_OP_NOP;
+  }
+  return has_blind_jump && has_orphan;
+}
+
+void mca_inputs_note_lost_tables(const McaInputs *inputs, McaArena *arena) {
+  enum { MOST_NAMED = 4 };
+  McaDecoders decoders = {.arena = arena};
+  McaArena *scratch = mca_arena_child(arena);
+  McaNameList names = {0};
+  McaError ignored;
+  for (const McaOpened *opened = inputs->load.opened->items; opened < MCA_END(inputs->load.opened);
+       opened++) {
+    const McaProgram *program = opened->program;
+    for (size_t i = 0; opened->is_from_text && i < program->functions.count;
+         i++, mca_arena_reset(scratch)) {
+      const McaFunction *function = &program->functions.items[i];
+      McaFlowSource source = {.program = program,
+                              .decoder = mca_decoder(&decoders, program->image->isa->id, &ignored),
+                              .code = function->code};
+      if (source.decoder &&
+          mca_function_matches(program, function, inputs->load.function, scratch) &&
+          lacks_table(mca_flow_graph(&source, scratch)))
+        *MCA_PUSH(arena, &names) =
+            mca_format(arena, "'%s'", mca_function_symbol(program, function, arena));
+    }
+  }
+  if (names.count)
+    mca_print_note(mca_format(arena,
+                              "the targets of a jump in %s are not in the text, so a loop through "
+                              "its 'switch' is missed; give the object or the program",
+                              mca_list_text(names.items, names.count, MOST_NAMED, arena)),
+                   arena);
+}
+
+void mca_inputs_note_level(const McaInputs *inputs, McaArena *arena) {
+  bool has_source = false;
+  for (size_t i = 0; i < inputs->files.count; i++)
+    has_source |= mca_source_kind(inputs->files.items[i], &inputs->load) == MCA_SOURCE;
+  if (has_source && !inputs->build && !mca_last_flag(&inputs->load, "-O") &&
+      !mca_last_flag(&inputs->load, "@"))
+    mca_print_note("this is unoptimized code, since no -O option was given; add your flags, as in "
+                   "'-- -O2'",
+                   arena);
 }
 
 void mca_inputs_note_stand_ins(const McaInputs *inputs, const McaRegionList *regions,

@@ -61,6 +61,11 @@ bool mca_inputs_load(const McaInputs *inputs, McaNameList files, McaArena *arena
 // for.
 bool mca_inputs_load_gated(const McaInputs *inputs, McaArena *arena, McaRegionList *regions,
                            McaError *error);
+// Names the functions of assembly and listings that jump through a table which the text lacks.
+// Needs `load.opened`.
+void mca_inputs_note_lost_tables(const McaInputs *inputs, McaArena *arena);
+// Says so if a source is compiled without any -O option, and without a build's flags.
+void mca_inputs_note_level(const McaInputs *inputs, McaArena *arena);
 // For a command that builds no report: says once of each core in use that a relative stands in.
 void mca_inputs_note_stand_ins(const McaInputs *inputs, const McaRegionList *regions,
                                McaArena *arena);

@@ -191,12 +191,8 @@ static bool read_property(Parser *parser, const char *key, char *text) {
   if (!parser->entry.position && strcasecmp(key, "run") == 0)
     return read_run(parser, text);
   McaTextList *list = parser->entry.position ? NULL : list_for(parser->baseline, key);
-  if (list) {
-    const char *value;
-    bool is_read = parse_text(parser, text, &value);
-    mca_add_text(list, value, parser->arena);
-    return is_read;
-  }
+  if (list)
+    return parse_text(parser, text, MCA_PUSH(parser->arena, list));
   if (parser->entry.position && strcasecmp(key, "no-code") == 0 && !*text) {
     parser->has_no_code = true;
     return true;
@@ -344,6 +340,9 @@ const McaBaseline *mca_baseline_read(FILE *file, const char *path, McaArena *are
                                   : "the baseline is empty; record one with 'mca baseline'");
     return NULL;
   }
+  mca_sort_texts(&baseline->setting.compilers);
+  mca_sort_texts(&baseline->setting.flags);
+  mca_sort_texts(&baseline->ignored);
   mca_sort_entries(&baseline->entries, arena);
   return baseline;
 }

@@ -200,8 +200,28 @@ static void look_for_lost_way(Gate *gate, const McaEntry *gone) {
   mca_scorer_tidy(&gate->scorer);
 }
 
+// Whether it was compiled from the loop's file, or has the function that held the loop. A static
+// function of another source is only a namesake.
+static bool was_home_of(const McaImage *image, const McaEntry *gone) {
+  bool is_of_header = mca_source_kind(gone->file, &(McaLoadOptions){0}) == MCA_NOT_SOURCE;
+  size_t length = strlen(gone->host);
+  for (size_t i = 0; i < image->symbol_count; i++) {
+    const McaElfSymbol *symbol = &image->symbols[i];
+    if (symbol->type == STT_FILE && mca_shared_components(symbol->name, gone->file))
+      return true;
+    if (symbol->type == STT_FUNC && symbol->defined && strcspn(symbol->name, ".") == length &&
+        strncmp(symbol->name, gone->host, length) == 0 &&
+        (symbol->binding != STB_LOCAL || is_of_header))
+      return true;
+  }
+  return false;
+}
+
 // A check of some objects is not a check of the others.
 static bool is_in_sight(const Gate *gate, const McaEntry *gone) {
+  for (size_t i = 0; i < gate->options->programs.count; i++)
+    if (was_home_of(gate->options->programs.items[i].program->image, gone))
+      return true;
   for (size_t i = 0; i < gate->present.entries.count; i++) {
     const McaEntry *entry = &gate->present.entries.items[i];
     const McaBinary *binary = entry->region->binary;

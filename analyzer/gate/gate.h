@@ -16,6 +16,7 @@
 #ifndef MCA_GATE_GATE_H
 #define MCA_GATE_GATE_H
 
+#include "input/options.h"
 #include "report/report.h"
 
 #define MCA_DEFAULT_THRESHOLD 10.0
@@ -103,6 +104,7 @@ typedef struct McaGateOptions {
   // In the compiler, the main source file: the baseline's other loops are then not missed. NULL
   // when the regions are the whole program's.
   const char *unit;
+  McaOpenedList programs;     // that were given, with marks or without
   const char *function;       // the glob that the regions were chosen by; or NULL
   const char *const *ignored; // globs for loops that cannot fail, besides the baseline's
   size_t ignored_count;

@@ -260,6 +260,23 @@ static bool is_unchanged(const McaEntry *before, const McaEntry *after, McaArena
          mca_same_snapshot(before->snapshot, after->snapshot, arena);
 }
 
+// An object lacks the callees in other files, which a linked program has. The figures show whether
+// such a callee bears on this loop. The compiler leaves it to the check after the link.
+static void doubt_callees(const Case *at, const McaScore *after) {
+  McaScorer *scorer = at->judge->scorer;
+  if (at->judge->options->unit ||
+      mca_same_callees(at->earlier->snapshot, after->entry->snapshot, scorer->scores))
+    return;
+  McaScore before = mca_score(scorer, at->earlier, after->core, MCA_WEIGHTS_KEPT);
+  if (before.cycles != after->cycles ||
+      before.estimate.omissions.count != after->estimate.omissions.count)
+    conclude(at, MCA_OUTCOME_UNCHECKED, 0,
+             mca_format(at->arena,
+                        "unchecked%s: the loop is the same, but only one side has the code that "
+                        "it calls; record and check the linked program",
+                        at->on_core));
+}
+
 static void judge_against_baseline(const Case *at, const McaScore *after, bool *is_outdated) {
   const McaEntry *earlier = at->earlier;
   McaScorer *scorer = at->judge->scorer;
@@ -273,6 +290,7 @@ static void judge_against_baseline(const Case *at, const McaScore *after, bool *
     at->comparison->loop.findings.items->verbose_only = !at->comparison->fails;
   } else if (!after->missing && is_unchanged(earlier, after->entry, scorer->scores)) {
     at->comparison->before = after->cycles;
+    doubt_callees(at, after);
   } else if (at->judge->options->baseline->has_only_paths) {
     compare_paths(at, after, is_outdated);
   } else {
@@ -354,7 +372,8 @@ McaComparison mca_judge(const McaJudge *judge, const McaEntry *before, const Mca
   comparison.threshold = region->threshold > 0 ? region->threshold : options->threshold;
   // Most of a large program is as it was, and scoring it is most of a check's time.
   if (options->omits_figures && before && after->snapshot && !(after->budget > 0) &&
-      !after->has_mark && is_unchanged(before, after, judge->scorer->scores))
+      !after->has_mark && is_unchanged(before, after, judge->scorer->scores) &&
+      (options->unit || mca_same_callees(before->snapshot, after->snapshot, judge->scorer->scores)))
     return comparison;
   McaScore score = mca_score(judge->scorer, after, core, MCA_WEIGHTS_KEPT);
   set_figures(&comparison, &score);

@@ -10,6 +10,7 @@
 // A function that changes by less than this share of what all marked functions took is cold. Its
 // cycles also rest on too few of the profile's excerpts.
 static const double NOTABLE_SHARE = 0.03;
+static const double BEYOND_CHANCE = 50; // in percent
 
 // All the code of one symbol, with its clones.
 typedef struct Host {
@@ -97,6 +98,17 @@ static void tell_function(const Runs *runs, const Host *host) {
                           cycles_text(host->cycles[0], host->cycles[1], arena), host->name));
 }
 
+static void doubt_function(const Runs *runs, const Host *host) {
+  McaArena *arena = runs->judge->arena;
+  mca_conclude(runs->judge, host->most_moved, MCA_OUTCOME_UNCERTAIN,
+               (host->cycles[1] - host->cycles[0]) / runs->marked,
+               mca_format(arena,
+                          "uncertain on %s: the function takes %s, with no more instructions; "
+                          "that is its data, or chance in the profile's excerpts [%s]",
+                          runs->core, cycles_text(host->cycles[0], host->cycles[1], arena),
+                          host->name));
+}
+
 static void tell_loop(const Runs *runs, McaComparison *comparison, bool is_culprit) {
   McaArena *arena = runs->judge->arena;
   if (!trend_of(comparison->run_before, comparison->run_after, runs->judge->options->threshold,
@@ -134,13 +146,15 @@ static bool has_only_moved(const Runs *runs, const Host *host) {
   return runs->marked_now - runs->marked < growth / 2 && runs->growth < growth / 2;
 }
 
-// The excerpts are a sample, and the counts are exact. So where the sample is thin, or the code is
-// the same, only more instructions show that a function is slower.
-static bool is_sampling_noise(const Runs *runs, const Host *host) {
+// The excerpts are a sample, and the counts are exact. So where the sample is thin, only more
+// instructions show that a function is slower. The same code can also be slower by its data, as
+// when a table outgrows a cache, but a small change in it may be chance.
+static bool may_be_sampling_noise(const Runs *runs, const Host *host) {
   return host->code[0] && host->code[1] &&
          trend_of(host->instructions[0], host->instructions[1], host->threshold / 2, 0) !=
              host->trend &&
-         (host->is_thin || mca_same_snapshot(host->code[0], host->code[1], runs->judge->arena));
+         (host->is_thin || (!trend_of(host->cycles[0], host->cycles[1], BEYOND_CHANCE, 0) &&
+                            mca_same_snapshot(host->code[0], host->code[1], runs->judge->arena)));
 }
 
 void mca_judge_run(const McaJudge *judge, const McaBaseline *before, const McaBaseline *after,
@@ -174,8 +188,11 @@ void mca_judge_run(const McaJudge *judge, const McaBaseline *before, const McaBa
         trend_of(host->cycles[0], host->cycles[1], host->threshold, NOTABLE_SHARE * runs.marked);
     if (host->trend > 0 ? has_only_moved(&runs, host) : !host->is_on[0] || host->cycles[1] == 0)
       host->trend = 0;
-    if (host->trend && is_sampling_noise(&runs, host))
+    if (host->trend && may_be_sampling_noise(&runs, host)) {
+      if (host->trend > 0)
+        doubt_function(&runs, host);
       host->trend = 0;
+    }
     if (host->trend)
       tell_function(&runs, host);
   }

@@ -2,26 +2,26 @@
 
 #include <string.h>
 
+#include "base/sorted.h"
 #include "elf/functions.h"
 #include "load/records/sections.h"
 #include "report/wording.h"
 
-static bool has_text(const McaTextList *list, const char *text) {
-  for (size_t i = 0; i < list->count; i++)
-    if (strcmp(list->items[i], text) == 0)
-      return true;
-  return false;
+static int by_text(const void *left, const void *right) {
+  return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-void mca_add_text(McaTextList *list, const char *text, McaArena *arena) {
-  enum { MOST_TEXTS = 1000 };
-  if (has_text(list, text) || list->count == MOST_TEXTS)
-    return;
-  MCA_PUSH(arena, list);
-  size_t place = list->count - 1;
-  for (; place && strcmp(list->items[place - 1], text) > 0; place--)
-    list->items[place] = list->items[place - 1];
-  list->items[place] = text;
+static bool has_text(const McaTextList *list, const char *text) {
+  return list->count && bsearch(&text, list->items, list->count, sizeof text, by_text);
+}
+
+void mca_sort_texts(McaTextList *list) {
+  MCA_SORT(list, by_text);
+  size_t kept = 0;
+  for (size_t i = 0; i < list->count; i++)
+    if (!kept || strcmp(list->items[i], list->items[kept - 1]) != 0)
+      list->items[kept++] = list->items[i];
+  list->count = kept;
 }
 
 // Adds what follows `key` in each string of the sections that starts with it.
@@ -32,11 +32,12 @@ static void add_strings(McaImage *image, const char *section, const char *key, M
     while (rest.size) {
       size_t length = strnlen((const char *)rest.data, rest.size), skipped = strlen(key);
       if (length > skipped && memcmp(rest.data, key, skipped) == 0)
-        mca_add_text(list, mca_strndup(arena, (const char *)rest.data + skipped, length - skipped),
-                     arena);
+        *MCA_PUSH(arena, list) =
+            mca_strndup(arena, (const char *)rest.data + skipped, length - skipped);
       rest = mca_bytes_after(rest, length + (length < rest.size));
     }
   }
+  mca_sort_texts(list);
 }
 
 McaSetting mca_setting_of(const McaRegionList *regions, McaArena *arena) {

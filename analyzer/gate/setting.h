@@ -18,6 +18,7 @@ McaSetting mca_setting_of(const McaRegionList *regions, McaArena *arena);
 void mca_compare_settings(const McaSetting *before, const McaSetting *after, bool is_partial,
                           McaArena *arena, McaFindingList *findings);
 
-void mca_add_text(McaTextList *list, const char *text, McaArena *arena);
+// Also drops the repeats.
+void mca_sort_texts(McaTextList *list);
 
 #endif

@@ -34,7 +34,7 @@ int mca_compare_snapshots(const McaSnapshot *left, const McaSnapshot *right) {
   return order;
 }
 
-int mca_compare_with_callees(McaSnapshot *left, McaSnapshot *right, McaArena *arena) {
+static int compare_calls(McaSnapshot *left, McaSnapshot *right, bool needs_both, McaArena *arena) {
   if (left == right || !left || !right)
     return MCA_ORDER(!left, !right);
   McaArena *scratch = mca_arena_child(arena);
@@ -50,10 +50,20 @@ int mca_compare_with_callees(McaSnapshot *left, McaSnapshot *right, McaArena *ar
       order = compare_instructions(one, other);
       if (one->callee && other->callee)
         mca_number_of_bytes(pairs, (McaSnapshot *[]){one->callee, other->callee}, sizeof pair);
+      else if (needs_both && !order)
+        order = MCA_ORDER(!one->callee, !other->callee);
     }
   }
   mca_arena_free(scratch);
   return order;
+}
+
+int mca_compare_with_callees(McaSnapshot *left, McaSnapshot *right, McaArena *arena) {
+  return compare_calls(left, right, false, arena);
+}
+
+bool mca_same_callees(McaSnapshot *left, McaSnapshot *right, McaArena *arena) {
+  return compare_calls(left, right, true, arena) == 0;
 }
 
 bool mca_snapshot_calls(const McaSnapshot *caller, const char *host) {

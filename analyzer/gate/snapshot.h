@@ -109,6 +109,9 @@ static inline bool mca_same_snapshot(McaSnapshot *left, McaSnapshot *right, McaA
   return mca_compare_with_callees(left, right, arena) == 0;
 }
 
+// As mca_same_snapshot, and neither has kept a callee that the other lacks.
+bool mca_same_callees(McaSnapshot *left, McaSnapshot *right, McaArena *arena);
+
 // `host` is a symbol without the suffix of a clone.
 bool mca_snapshot_calls(const McaSnapshot *caller, const char *host);
 // The instance of the source loop that each instruction is in; 0 for none.

@@ -9,6 +9,13 @@
 
 typedef struct McaProfiled McaProfiled;
 
+typedef struct McaOpened {
+  const struct McaProgram *program;
+  bool is_from_text; // assembly or a listing, which may leave out its data
+} McaOpened;
+
+typedef MCA_LIST(McaOpened) McaOpenedList;
+
 typedef struct McaLoadOptions {
   const char *function; // a glob; NULL for all
   bool marked_only;     // do not look for loops in a file without marks
@@ -19,6 +26,7 @@ typedef struct McaLoadOptions {
   bool bare_code;           // a file that is not ELF is x86-64 machine code, as IACA takes it
   const char *debug_folder; // where debug files are found by build id; NULL for nowhere
   McaProfiled *profiled;    // NULL without a profile; see load/profiled.h
+  McaOpenedList *opened;    // if not NULL, gets each program, also those without regions
   unsigned threads;
   // Optional, and as in McaReportOptions; it counts functions.
   void (*progress)(void *context, size_t done, size_t total);

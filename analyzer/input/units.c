@@ -10,6 +10,7 @@ typedef struct Opener {
   McaArena *arena;
   McaUnitList *units;
   McaError *error;
+  bool is_at_text;
 } Opener;
 
 static bool has_only_lto_code(const McaImage *image) {
@@ -65,6 +66,8 @@ static bool add_unit(Opener *opener, McaImage *image, McaCommentList comments) {
     if (program->functions.items[i].code.size > MCA_MAX_FUNCTION_BYTES)
       return mca_fail(opener->error, "%s: it has a function longer than the limit of 256 MiB",
                       image->name);
+  if (opener->options->opened)
+    *MCA_PUSH(opener->arena, opener->options->opened) = (McaOpened){program, opener->is_at_text};
   McaUnit *unit = MCA_PUSH(opener->arena, opener->units);
   *unit = (McaUnit){.program = program, .comments = comments};
   return read_latencies(unit, opener->arena, opener->error);
@@ -101,6 +104,7 @@ static bool add_assembly(Opener *opener, const McaInput *input, bool preprocesse
       return refuse_binary(input, opener->error);
     *nul = ' ';
   }
+  opener->is_at_text = true;
   McaCommentList comments = {0};
   McaImage *image =
       mca_assemble(input, preprocessed, opener->options, opener->arena, &comments, opener->error);
@@ -121,7 +125,7 @@ static bool add_archive(Opener *opener, const McaInput *input) {
 
 bool mca_open_units(const McaInput *input, bool preprocessed, const McaLoadOptions *options,
                     McaArena *arena, McaUnitList *units, McaError *error) {
-  Opener *opener = &(Opener){options, arena, units, error};
+  Opener *opener = &(Opener){options, arena, units, error, false};
   *units = (McaUnitList){0};
   if (preprocessed)
     return add_assembly(opener, input, true);

@@ -233,7 +233,8 @@ static void render(Writer *writer, const McaReport *older, const McaReport *repo
 }
 
 static McaExit run(int argc, char **argv, McaArena *arena, McaError *error) {
-  Request request = {0};
+  McaOpenedList opened = {0};
+  Request request = {.inputs.load.opened = &opened};
   McaReport older = {0}, report = {0};
   McaOutput *output;
   if (!parse_options(argc, argv, arena, &request, error) ||
@@ -244,6 +245,10 @@ static McaExit run(int argc, char **argv, McaArena *arena, McaError *error) {
       !build_report(&writer, request.inputs.files, &report, error))
     return MCA_EXIT_ERROR;
   render(&writer, &older, &report);
+  if (request.render.verbosity != MCA_SHOW_WARNINGS) {
+    mca_inputs_note_level(&request.inputs, arena);
+    mca_inputs_note_lost_tables(&request.inputs, arena);
+  }
   return mca_output_commit(output, error) ? MCA_EXIT_OK : MCA_EXIT_ERROR;
 }
 

@@ -72,6 +72,7 @@ static bool record(const Request *request, McaArena *arena, McaError *error) {
     return false;
   if (!regions.count)
     return mca_fail_without_marks(input->files.items, input->files.count, error);
+  mca_inputs_note_level(input, arena);
   mca_inputs_note_stand_ins(input, &regions, arena);
   for (size_t i = 0; input->cores.count && i < regions.count; i++) {
     regions.items[i].cores = input->cores.items;
@@ -82,7 +83,8 @@ static bool record(const Request *request, McaArena *arena, McaError *error) {
       !keep_from_earlier(request, &baseline, arena, error))
     return false;
   for (size_t i = 0; i < request->ignored.count; i++)
-    mca_add_text(&baseline.ignored, request->ignored.items[i], arena);
+    *MCA_PUSH(arena, &baseline.ignored) = request->ignored.items[i];
+  mca_sort_texts(&baseline.ignored);
   McaOutput *output = mca_output_open(request->path, arena, error);
   return output && mca_baseline_write(mca_output_stream(output), &baseline, arena, error) &&
          mca_output_commit(output, error);

@@ -108,6 +108,7 @@ static McaExit check(Request *request, McaArena *arena, McaError *error) {
   options->profile = request->input.profile ? request->input.load.profiled->profile : NULL;
   options->omits_figures = request->format != JSON && request->format != MARKDOWN;
   options->threads = mca_default_threads();
+  request->input.load.opened = &options->programs;
   McaRegionList regions = {0};
   if (!mca_inputs_load_gated(&request->input, arena, &regions, error))
     return MCA_EXIT_ERROR;
@@ -124,8 +125,10 @@ static McaExit check(Request *request, McaArena *arena, McaError *error) {
       !(options->baseline = mca_baseline_load(request->baseline, options->function, arena, error)))
     return MCA_EXIT_ERROR;
   // A link follows the compiles, which have said so.
-  if (!request->quiet && !request->post_link)
+  if (!request->quiet && !request->post_link) {
+    mca_inputs_note_level(&request->input, arena);
     mca_inputs_note_stand_ins(&request->input, &regions, arena);
+  }
   McaVerdict verdict;
   if (!mca_gate_check(&regions, options, arena, &verdict, error))
     return MCA_EXIT_ERROR;
