@@ -1,3 +1,9 @@
+// GCC's reasons for leaving a loop scalar exist only as the text of -fopt-info, so the plugin lends
+// the vectorizer a stream for that text and reads it line by line.
+//
+// The vectorizer tries one vector size after another, and sums up with why the last one failed.
+// That is often just that the vectors have become too small, so the reason to keep is that of the
+// first attempt.
 #include "why_scalar.h"
 
 #include <context.h>
@@ -8,13 +14,18 @@
 namespace mca {
 namespace {
 
-const char missed[] = ": missed: ";
+constexpr std::string_view note_kind = ": note: ", missed = ": missed: ",
+                           optimized = ": optimized: ";
 
-dump_file_info *borrowed;
-dump_file_info as_it_was;
-char *printed;
-size_t printed_size;
-std::multimap<std::string, AskedLoop> asked; // by the start of the line that gives up on it
+struct Listener {
+  dump_file_info *borrowed, as_it_was;
+  int pass;
+  std::multimap<std::string, AskedLoop, std::less<>> asked; // by the start of a line about it
+  std::string unread, reason;
+  bool in_first_attempt;
+  std::string retried; // the start of the lines about a loop whose first attempt has failed
+  std::map<const LoopCopy *, const char *> reasons;
+} listener;
 
 // Without the statements that it quotes: they are in GCC's terms, and their numbers vary with -g.
 std::string sentence_of(std::string reason) {
@@ -63,6 +74,76 @@ std::string with_flags(const std::string &reason, const std::string &flags) {
          "', which changes no result";
 }
 
+void set_filter(bool wants_details) {
+  listener.borrowed->alt_flags =
+      wants_details ? MSG_ALL_KINDS | MSG_ALL_PRIORITIES
+                    : MSG_MISSED_OPTIMIZATION | MSG_OPTIMIZED_LOCATIONS | MSG_PRIORITY_USER_FACING;
+}
+
+// The later attempts are two thirds of the text, and printing it is a percent of a compile. GCC
+// reads the filter when it starts a dump, which would also open a file of the user's once more.
+void change_filter(bool wants_details) {
+  if (listener.borrowed->pstate)
+    return;
+  set_filter(wants_details);
+  g->get_dumps()->dump_start(listener.pass, nullptr);
+}
+
+void finish_loop() {
+  if (!listener.retried.empty())
+    change_filter(true);
+  listener.in_first_attempt = false;
+  listener.retried.clear();
+  listener.reason.clear();
+}
+
+// The FILE:LINE:COLUMN that the line starts with; all of it if it has none.
+std::string_view place_of(std::string_view line) {
+  for (size_t end = 0; (end = line.find(": ", end)) != line.npos; end++)
+    for (std::string_view kind : {note_kind, missed, optimized})
+      if (starts_with(line.substr(end), kind))
+        return line.substr(0, end);
+  return line;
+}
+
+void read_line(std::string_view line) {
+  if (starts_with(line, "Analyzing loop at")) {
+    finish_loop();
+    listener.in_first_attempt = true;
+  }
+  std::string_view place = place_of(line), message = line.substr(place.size());
+  if (starts_with(message, note_kind)) {
+    size_t text = message.find_first_not_of(' ', note_kind.size());
+    if (text != message.npos && starts_with(message.substr(text), "***** Analysis") &&
+        listener.in_first_attempt) {
+      listener.in_first_attempt = false;
+      listener.retried = place;
+      change_filter(false);
+    }
+  } else if (starts_with(message, optimized)) {
+    finish_loop();
+  } else if (starts_with(message, ": missed: couldn't vectorize loop")) {
+    auto [first, last] = listener.asked.equal_range(place);
+    bool is_own = listener.retried.empty() || listener.retried == place;
+    for (; first != last && is_own && !listener.reason.empty(); ++first)
+      listener.reasons.emplace(first->second.copy,
+                               intern(with_flags(listener.reason, first->second.flags)));
+    finish_loop();
+  } else if (starts_with(message, missed) && listener.in_first_attempt) {
+    std::string sentence = sentence_of(std::string(message.substr(missed.size())));
+    if (!sentence.empty() && (listener.reason.empty() || !only_repeats(sentence)))
+      listener.reason = sentence;
+  }
+}
+
+ssize_t read_text(void *, const char *data, size_t size) {
+  std::string_view rest = listener.unread.append(data, size);
+  for (size_t end; (end = rest.find('\n')) != rest.npos; rest.remove_prefix(end + 1))
+    read_line(rest.substr(0, end));
+  listener.unread.erase(0, listener.unread.size() - rest.size());
+  return size;
+}
+
 } // namespace
 
 void listen_to_vectorizer(opt_pass *pass, const std::vector<AskedLoop> &loops) {
@@ -70,54 +151,29 @@ void listen_to_vectorizer(opt_pass *pass, const std::vector<AskedLoop> &loops) {
   // With -fopt-info the stream is the user's, who then reads the reasons there.
   if (loops.empty() || dump->alt_state)
     return;
-  FILE *stream = open_memstream(&printed, &printed_size);
+  FILE *stream = fopencookie(nullptr, "w", {nullptr, read_text, nullptr, nullptr});
   if (!stream)
     return;
+  setlinebuf(stream);
+  listener = {dump, *dump, pass->static_pass_number, {}, {}, {}, false, {}, {}};
   for (const AskedLoop &loop : loops)
     if (expanded_location at = expand_location(loop.location); at.file)
-      asked.emplace(std::string(at.file) + ':' + std::to_string(at.line) + ':' +
-                        std::to_string(at.column),
-                    loop);
-  borrowed = dump;
-  as_it_was = *dump;
+      listener.asked.emplace(std::string(at.file) + ':' + std::to_string(at.line) + ':' +
+                                 std::to_string(at.column),
+                             loop);
   dump->alt_state = 1;
   dump->alt_filename = "";
   dump->alt_stream = stream; // which GCC closes after the pass
-  dump->alt_flags = MSG_MISSED_OPTIMIZATION | MSG_NOTE | MSG_ALL_PRIORITIES;
+  set_filter(true);
 }
 
 std::map<const LoopCopy *, const char *> reasons_for_scalar_loops() {
-  std::map<const LoopCopy *, const char *> reasons;
-  if (!borrowed)
-    return reasons;
-  borrowed->alt_state = as_it_was.alt_state;
-  borrowed->alt_filename = as_it_was.alt_filename;
-  borrowed->alt_flags = as_it_was.alt_flags;
-  borrowed = nullptr;
-  // It tries one vector size after another, and sums up with why the last one failed. That is often
-  // just that the vectors have become too small, so the reason to keep is that of the first.
-  std::string reason;
-  bool is_first_attempt = true;
-  for (char *line = printed, *end; (end = strchr(line, '\n')); line = end + 1) {
-    *end = '\0';
-    const char *message = strstr(line, missed);
-    if (!message) {
-      if (strstr(line, "Analyzing loop at"))
-        reason.clear(), is_first_attempt = true;
-      else if (strstr(line, "***** Analysis"))
-        is_first_attempt = false;
-    } else if (strstr(message, "couldn't vectorize loop")) {
-      auto [first, last] = asked.equal_range(std::string(line, message - line));
-      for (; first != last && !reason.empty(); ++first)
-        reasons.emplace(first->second.copy, intern(with_flags(reason, first->second.flags)));
-    } else if (std::string sentence = is_first_attempt ? sentence_of(message + strlen(missed)) : "";
-               !sentence.empty() && (reason.empty() || !only_repeats(sentence))) {
-      reason = sentence;
-    }
+  if (dump_file_info *dump = listener.borrowed) {
+    dump->alt_state = listener.as_it_was.alt_state;
+    dump->alt_filename = listener.as_it_was.alt_filename;
+    dump->alt_flags = listener.as_it_was.alt_flags;
   }
-  free(printed);
-  asked.clear();
-  return reasons;
+  return std::exchange(listener, {}).reasons;
 }
 
 } // namespace mca
