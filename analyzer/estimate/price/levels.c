@@ -47,7 +47,8 @@ void mca_serve_reuse(const McaReuseFinder *finder, const McaArea *area, double s
   const McaCaches *caches = &finder->pricer->caches;
   const McaParameters *core = &finder->pricer->core->parameters;
   double reaches[MCA_MAX_LEVELS + 1] = {1};
-  for (size_t i = 0; i < caches->count; i++) {
+  // Mostly L1 has it all.
+  for (size_t i = 0; i < caches->count && reaches[i] > 0; i++) {
     const McaCacheLevel *cache = &caches->levels[i];
     double capacity = (double)cache->size / finder->line;
     double missed = share_lost(finder, i, distance.lines);
@@ -73,7 +74,7 @@ void mca_serve_reuse(const McaReuseFinder *finder, const McaArea *area, double s
                     lines);
         continue;
       }
-      for (size_t level = 1; level <= caches->count; level++)
+      for (size_t level = 1; level <= caches->count && reaches[level] > 0; level++)
         demand_from(demands[is_far], access, level, lines * (reaches[level] - reaches[level + 1]));
       demands[is_far]->conflict_cycles += lines * access->conflict_cycles;
     }

@@ -289,13 +289,20 @@ static McaValue merged(McaValues *values, McaValue one, McaValue other, McaNatur
 void mca_merge_states(McaInterpreter *machine, McaState *into, McaState *other, McaNature choice) {
   McaValues *values = &machine->values;
   enum { GROUP = 8 }; // most registers agree, and a group of them is compared at once
+  // Registers that are alike on both ways stay alike, as the flags mostly are.
+  McaValue last_own = MCA_ZERO, last_other = MCA_ZERO, last_result = MCA_ZERO;
   for (McaValue *own = into->registers, *others = other->registers;
        own < into->registers + MCA_REAL_REGISTERS; own += GROUP, others += GROUP) {
     McaValue differences = 0;
     for (unsigned i = 0; i < GROUP; i++)
       differences |= own[i] ^ others[i];
-    for (unsigned i = 0; differences && i < GROUP; i++)
-      own[i] = own[i] == others[i] ? own[i] : merged(values, own[i], others[i], choice);
+    for (unsigned i = 0; differences && i < GROUP; i++) {
+      if (own[i] == others[i])
+        continue;
+      if (own[i] != last_own || others[i] != last_other)
+        last_result = merged(values, last_own = own[i], last_other = others[i], choice);
+      own[i] = last_result;
+    }
   }
   if (into->test.bits != other->test.bits ||
       !mca_same_value(values, into->test.left, other->test.left) ||

@@ -15,18 +15,28 @@ static const McaVariable *variable_of(const McaLoopProbe *probe, McaSymbol symbo
              : NULL;
 }
 
+// Whether all that the loop changes in `sum` is a counter.
+static bool is_linear(const McaSurveyor *surveyor, const McaLoopProbe *probe, const McaSum *sum) {
+  for (unsigned i = 0; i < MCA_MAX_TERMS && sum->terms.symbols[i]; i++) {
+    const McaVariable *variable = variable_of(probe, sum->terms.symbols[i]);
+    const McaSymbolInfo *info = mca_symbol_info(&surveyor->machine.values, sum->terms.symbols[i]);
+    if (variable ? !variable->is_counter : info->nature.loops & mca_depth_bit(surveyor->depth))
+      return false;
+  }
+  return true;
+}
+
 bool mca_split_value(McaSurveyor *surveyor, const McaLoopProbe *probe, McaValue value,
                      McaValue *start, McaValue *step) {
   McaValues *values = &surveyor->machine.values;
   McaSum sum = *mca_sum_of(values, value);
+  if (!is_linear(surveyor, probe, &sum))
+    return false;
   *start = mca_constant(values, sum.offset);
   *step = MCA_ZERO;
   for (unsigned i = 0; i < mca_term_count(&sum); i++) {
     McaSymbol symbol = sum.terms.symbols[i];
     const McaVariable *variable = variable_of(probe, symbol);
-    if (variable ? !variable->is_counter
-                 : mca_symbol_info(values, symbol)->nature.loops & mca_depth_bit(surveyor->depth))
-      return false;
     McaValue first = variable ? variable->initial : mca_value(values, mca_symbol_sum(symbol));
     *start = mca_add_values(values, *start, first, sum.terms.factors[i]);
     *step =
@@ -49,6 +59,8 @@ static void fit_start(McaValues *values, McaVariable *variable) {
 static bool find_step(McaSurveyor *surveyor, const McaLoopProbe *probe, McaVariable *variable) {
   McaValues *values = &surveyor->machine.values;
   McaValue start, step;
+  if (!variable->is_added_to && !is_linear(surveyor, probe, mca_sum_of(values, variable->next)))
+    return false;
   McaValue change = mca_add_values(values, variable->next, variable->header, -1);
   if (mca_split_value(surveyor, probe, change, &start, &step) && is_zero(values, step)) {
     variable->step = start;

@@ -75,7 +75,7 @@ static McaValue carried_value(Sampler *sampler, const McaVariable *variable, dou
   // A cursor that the data moves on is added to, and a link is replaced.
   int steps = 32;
   bool is_loaded =
-      !variable->is_added_to &&
+      !variable->is_added_to && next.from_data &&
       is_reached_through(values, variable->next,
                          mca_sum_of(values, variable->header)->terms.symbols[0], false, &steps);
   return mca_new_symbol(values, (McaSymbolInfo){.nature = nature, .is_loaded = is_loaded});

@@ -245,6 +245,14 @@ static uint32_t range_of(McaDerivation how, McaNature right) {
                                                 : 0;
 }
 
+static bool lie_a_number_apart(const McaValues *values, McaValue left, McaValue right) {
+  McaSum apart = *mca_sum_of(values, left);
+  bool has_number = mca_sum_add(&apart, mca_sum_of(values, right), -1);
+  for (unsigned i = 0; has_number && i < mca_term_count(&apart); i++)
+    has_number = mca_symbol_info(values, apart.terms.symbols[i])->nature.has_number;
+  return has_number;
+}
+
 McaValue mca_either(McaValues *values, McaDerivation how, McaNature choice) {
   McaNature left = mca_nature(values, how.left), right = mca_nature(values, how.right);
   McaSymbolInfo info = {.nature = mca_join_natures(choice, mca_join_natures(left, right)),
@@ -252,7 +260,7 @@ McaValue mca_either(McaValues *values, McaDerivation how, McaNature choice) {
                         .derivation = how};
   // As the upwind neighbour does, it still follows the counter.
   if (!choice.from_data || !(left.loops && right.loops) ||
-      !mca_nature(values, mca_add_values(values, how.left, how.right, -1)).has_number)
+      !lie_a_number_apart(values, how.left, how.right))
     return mca_new_symbol(values, info);
   info = (McaSymbolInfo){.nature = info.nature, .kind = MCA_SYMBOL_CHOICE};
   return mca_add_values(values, how.left, mca_new_symbol(values, info), 1);
