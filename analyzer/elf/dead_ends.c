@@ -61,12 +61,6 @@ static bool is_known_dead_end(const char *name) {
       return true;
   if (strncmp(name, "__asan_report_", strlen("__asan_report_")) == 0)
     return !strstr(name, "_noabort");
-  // As Compiler Explorer shows them.
-  static const char *const demangled[] = {"std::__throw_", "std::terminate(",
-                                          "core::panicking::panic"};
-  for (size_t i = 0; i < MCA_COUNT(demangled); i++)
-    if (strncmp(name, demangled[i], strlen(demangled[i])) == 0)
-      return true;
   return strncmp(name, "_ZSt", 4) == 0 && fnmatch("_ZSt[1-9][0-9]__throw_*", name, 0) == 0;
 }
 

@@ -36,6 +36,8 @@ void mca_add_cost(McaCost *cost, const McaCost *other, double factor, McaPart pa
   for (size_t level = 0; level < MCA_MAX_LEVELS; level++)
     cost->waits[level] += factor * other->waits[level];
   for (McaDoubtKind kind = 0; kind < MCA_DOUBT_KIND_COUNT; kind++) {
+    if (other->doubts[kind].largest == 0)
+      continue;
     McaDoubt doubt = other->doubts[kind];
     doubt.stake *= factor;
     doubt.largest *= factor;

@@ -23,6 +23,7 @@ typedef enum McaDoubtKind {
   MCA_DOUBT_PATH,       // which way a branch goes
   MCA_DOUBT_PREDICTION, // how predictable a branch on data is
   MCA_DOUBT_OVERLAP,    // whether a load reads what a store of an earlier trip wrote
+  MCA_DOUBT_SPREAD,     // whether the indexes into a large table go all over it
   MCA_DOUBT_COUNT,      // how many elements an inner loop does: `amount`
   MCA_DOUBT_BYTES,      // how many bytes a call of the library works on: `amount`
   // These are about the core's timings: see premises.h.

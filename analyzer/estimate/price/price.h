@@ -62,6 +62,9 @@ typedef struct McaDemand {
 struct McaSamplePrice {
   McaDemand demand;
   McaDemand if_far; // the same if all data of unknown size came from memory
+  // What is not in `demand`: the lines of hash tables, if each load goes anywhere in its table.
+  double hashed[MCA_MAX_LEVELS];
+  const McaTouch *largest_table;
   double loads;
   McaAliasing aliasing;
   McaCost cost;    // of one trip

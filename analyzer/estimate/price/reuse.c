@@ -71,18 +71,40 @@ static McaArea area_of(const McaReuseFinder *finder, const McaRun *run, const Mc
   return area;
 }
 
-// Without a profile, only data() says where an address that comes from data leads.
-static void place_indirect(const McaReuseFinder *finder, const McaSample *sample,
-                           const McaTouch *touch, double weight, McaDataLevel data) {
-  const McaCaches *caches = &finder->pricer->caches;
-  McaDemand *demands[] = {&sample->price->demand, &sample->price->if_far};
-  for (int is_far = 0; touch->loads && is_far < 2; is_far++) {
-    size_t level = data                         ? mca_level_of_data(caches, data)
-                   : is_far && touch->is_linked ? caches->count
-                                                : 0;
-    (touch->is_chased ? demands[is_far]->chased : demands[is_far]->scattered)[level] +=
-        weight / (double)sample->pass_count;
+// Each level holds its own size of a table that is read at random.
+static void demand_at_random(const McaPricer *pricer, double table_bytes, double loads,
+                             double *by_level) {
+  const McaCaches *caches = &pricer->caches;
+  double missing = 1;
+  for (size_t level = 0; level < caches->count; level++) {
+    double held =
+        level < 2 ? (double)caches->levels[level].size : mca_usable_l3(&pricer->core->parameters);
+    double still = table_bytes > 0 ? fmin(fmax(1 - held / table_bytes, 0), missing) : 1;
+    by_level[level] += loads * (missing - still);
+    missing = still;
   }
+  by_level[caches->count] += loads * missing;
+}
+
+// Without a profile, data() says where an address that comes from data leads, or else the size of a
+// hash table does. Any other is taken to stay in L1, and the figure from memory shows the stake.
+static void place_indirect(const McaPricer *pricer, const McaSample *sample, const McaTouch *touch,
+                           double weight, McaDataLevel data) {
+  McaSamplePrice *price = sample->price;
+  double loads = touch->loads ? weight / (double)sample->pass_count : 0;
+  double *near = touch->is_chased ? price->demand.chased : price->demand.scattered;
+  double *far = touch->is_chased ? price->if_far.chased : price->if_far.scattered;
+  if (data) {
+    near[mca_level_of_data(&pricer->caches, data)] += loads;
+    far[mca_level_of_data(&pricer->caches, data)] += loads;
+    return;
+  }
+  demand_at_random(pricer, touch->table_bytes, loads, far);
+  if (!touch->is_hashed || !touch->loads)
+    return;
+  demand_at_random(pricer, touch->table_bytes, loads, price->hashed);
+  if (!price->largest_table || touch->table_bytes > price->largest_table->table_bytes)
+    price->largest_table = touch;
 }
 
 static McaAreaList areas_of_run(const McaReuseFinder *finder, McaRun *run, McaDataLevel data);
@@ -119,7 +141,7 @@ static void add_pass(const McaReuseFinder *finder, McaRun *run, const McaSample 
     for (; touch < end && touch->member == i; touch++) {
       if (touch->is_indirect) {
         if (first_like(pass, touch, is_in_same_line) == touch)
-          place_indirect(finder, sample, touch, visit->weight, data);
+          place_indirect(finder->pricer, sample, touch, visit->weight, data);
         continue;
       }
       McaArea *area = MCA_PUSH(finder->scratch, areas);

@@ -38,7 +38,12 @@ static Transfers transfers_of(const McaPricer *pricer, const McaDemand *demand) 
 }
 
 void mca_add_memory(const McaPricer *pricer, const McaSample *sample, McaCost *cost) {
-  Transfers near = transfers_of(pricer, &sample->price->demand);
+  McaDemand demand = sample->price->demand;
+  const McaTouch *table = sample->price->largest_table;
+  Transfers sure = transfers_of(pricer, &demand);
+  for (size_t level = 0; table && level < MCA_MAX_LEVELS; level++)
+    demand.scattered[level] += sample->price->hashed[level];
+  Transfers near = table ? transfers_of(pricer, &demand) : sure;
   Transfers far = transfers_of(pricer, &sample->price->if_far);
   // Where a core's transfers do not overlap, L1 cannot serve loads while it takes in a line.
   double serving = pricer->caches.transfers_overlap ? 0 : sample->price->loads / 2;
@@ -46,7 +51,14 @@ void mca_add_memory(const McaPricer *pricer, const McaSample *sample, McaCost *c
   double total = mca_total(cost), wait = fmax(cost->transfers - total, 0) + near.exposed;
   cost->parts[near.level || near.exposed > 0 ? MCA_PART_MEMORY : MCA_PART_INNER_LOOPS] += wait;
   cost->waits[near.level] += wait;
-  cost->least = fmax(cost->least, near.overlapped) + near.exposed;
+  cost->least = fmax(cost->least, sure.overlapped) + sure.exposed;
+  double at_stake = fmin(wait, near.overlapped - sure.overlapped);
+  if (at_stake > 0)
+    mca_add_doubt(cost, MCA_DOUBT_SPREAD,
+                  (McaDoubt){.stake = at_stake,
+                             .address = table->instruction,
+                             .location = mca_routine_location(sample->passes->level->routine,
+                                                              table->instruction)});
   cost->most = fmax(cost->most, cost->transfers) + near.exposed;
   cost->from_memory =
       fmax(fmax(cost->from_memory, far.overlapped > 0 ? far.overlapped + serving : 0) + far.exposed,

@@ -51,7 +51,8 @@ typedef struct McaTouch {
   bool has_loose_rows; // that a table points to: the distance between them is made up
   bool is_indirect;    // the address comes from data, and says nothing
   bool is_chased;      // and that data from the same load in the trip before
-  bool is_linked;      // as a whole pointer, and not as an index into a table
+  bool is_hashed;      // or it is cut down to its table by a mask or a remainder
+  double table_bytes;  // that an index from data can reach; 0 if nothing bounds it
 } McaTouch;
 
 // Between loose rows, for each byte between their pointers. They then start on a line, and fall on

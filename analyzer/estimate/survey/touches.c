@@ -1,6 +1,8 @@
 // What the values say of addresses: to the model of the caches, and to the model of the core.
+#include <math.h>
 #include <string.h>
 
+#include "elf/elf_file.h"
 #include "estimate/survey/surveyor.h"
 
 static void add_term(McaSum *sum, McaSymbol symbol, int64_t factor) {
@@ -50,6 +52,16 @@ static bool lay_out_rows(McaSurveyor *surveyor, McaSum *address) {
   return true;
 }
 
+// A cursor into a ring is masked too, but it is carried from trip to trip and moves little.
+static void add_index(McaTouch *touch, const McaSymbolInfo *index, int64_t factor) {
+  uint8_t kind = index->derivation.kind;
+  touch->table_bytes = touch->is_indirect ? 0 : index->range * fabs((double)factor);
+  touch->is_hashed = touch->table_bytes > 0 && !index->nature.is_carried &&
+                     (kind == MCA_ARITHMETIC_AND || kind == MCA_ARITHMETIC_REMAINDER);
+  touch->is_chased |= index->nature.is_carried && index->is_loaded && touch->loads;
+  touch->is_indirect = true;
+}
+
 void mca_add_touch(McaSurveyor *surveyor, McaPass *pass, McaTouch touch, McaValue address) {
   // A table that a byte or a mask indexes is at most this large, and stays in L1.
   enum { SMALL_TABLE = 16 << 10 };
@@ -69,7 +81,7 @@ void mca_add_touch(McaSurveyor *surveyor, McaPass *pass, McaTouch touch, McaValu
     if (term->kind == MCA_SYMBOL_COUNTER && term->depth <= MCA_MAX_STRIDES) {
       touch.strides[term->depth - 1] = factor;
       touch.is_indirect |= factor > farthest || factor < -farthest;
-    } else if (term->kind == MCA_SYMBOL_STRIDED) {
+    } else if (term->kind == MCA_SYMBOL_STRIDED || term->kind == MCA_SYMBOL_COUNTER) {
       touch.unknown_strides |= mca_depth_bit(term->depth);
     } else if (counts_as_number(values, sum->terms.symbols[i])) {
       add_product(&touch.offset, term->nature.number, factor);
@@ -78,10 +90,8 @@ void mca_add_touch(McaSurveyor *surveyor, McaPass *pass, McaTouch touch, McaValu
                 (double)term->range * (double)factor <= SMALL_TABLE)) {
       continue;
     } else if (term->nature.from_data && (term->nature.loops & mca_depth_bit(surveyor->depth))) {
-      touch.is_indirect = true;
+      add_index(&touch, term, factor);
       add_term(&base, sum->terms.symbols[i], factor);
-      touch.is_chased |= term->nature.is_carried && term->is_loaded && touch.loads;
-      touch.is_linked = touch.is_chased && mca_term_count(sum) == 1 && factor == 1;
     } else {
       touch.unknown_strides |= term->nature.loops;
       if (factor == 1 && !term->nature.loops && !touch.array)
@@ -89,6 +99,10 @@ void mca_add_touch(McaSurveyor *surveyor, McaPass *pass, McaTouch touch, McaValu
       add_term(&base, sum->terms.symbols[i], factor);
     }
   }
+  // A constant table, as that of a switch, ends with its section at the latest.
+  if (touch.is_indirect && touch.table_bytes == 0 && mca_term_count(sum) == 1)
+    touch.table_bytes =
+        (double)mca_image_constants(surveyor->machine.image, (uint64_t)touch.offset).size;
   if (touch.offset > farthest || touch.offset < -farthest) {
     touch.is_indirect = true;
     touch.offset = 0;

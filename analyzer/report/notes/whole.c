@@ -87,7 +87,8 @@ static const char *range_clause(const McaLoopReport *loop, McaArena *arena) {
     const char *before, *noun, *after;
   } causes[] = {{MCA_DOUBT_PATH, "which way", "branch", " goes"},
                 {MCA_DOUBT_PREDICTION, "how predictable", "branch", " is"},
-                {MCA_DOUBT_OVERLAP, "whether", "load", " reads what was just stored"}};
+                {MCA_DOUBT_OVERLAP, "whether", "load", " reads what was just stored"},
+                {MCA_DOUBT_SPREAD, "how widely", "load", " is spread over its table"}};
   const McaEstimate *whole = loop->whole;
   const McaCost *cost = &whole->cost;
   size_t largest = 0;
