@@ -12,15 +12,12 @@
 
 static inline size_t mca_first_above(const void *items, size_t count, size_t size, size_t offset,
                                      uint64_t key) {
+  // The steps do not depend on the key, so the host has no branch to mispredict.
+  const char *keys = count ? (const char *)items + offset : NULL;
   size_t low = 0;
-  while (low < count) {
-    size_t middle = low + (count - low) / 2;
-    if (*(const uint64_t *)((const char *)items + middle * size + offset) <= key)
-      low = middle + 1;
-    else
-      count = middle;
-  }
-  return low;
+  for (; count > 1; count -= count / 2)
+    low += *(const uint64_t *)(keys + (low + count / 2) * size) <= key ? count / 2 : 0;
+  return low + (count && *(const uint64_t *)(keys + low * size) <= key);
 }
 
 #define MCA_ORDER(left, right) (((left) > (right)) - ((left) < (right)))

@@ -54,8 +54,8 @@ static double added_cycles(const McaCore *core, const McaTiming *timing) {
   double cycles = (timing && timing->slots ? timing->slots : 1.0) / core->parameters.issue_width;
   for (unsigned i = 0; timing && i < timing->use_count; i++) {
     const McaPortUse *use = &timing->uses[i];
-    double busy =
-        use->cycles * (float)use->count / (double)__builtin_popcount(use->ports | !use->ports);
+    float work = use->cycles * (float)use->count;
+    double busy = work > 1 ? work / (double)__builtin_popcount(use->ports | !use->ports) : 0;
     cycles = busy > 1 ? fmax(cycles, busy) : cycles;
   }
   return timing ? fmax(cycles, timing->min_cycles) : cycles;
@@ -67,8 +67,8 @@ static size_t most_instructions(const McaDecoder *decoder, McaBytes code) {
     return code.size / decoder->isa->instruction_alignment + 1;
   size_t count = 0;
   McaFlow flow;
-  for (size_t length = 1; code.size && length; count++)
-    code = mca_bytes_after(code, length = decoder->isa->scan(decoder->state, code, &flow));
+  for (size_t offset = 0, length = 1; offset < code.size && length; offset += length, count++)
+    length = decoder->isa->scan(decoder->state, mca_bytes_after(code, offset), &flow);
   return count;
 }
 
@@ -79,12 +79,12 @@ const McaDecodedBlock *mca_decoded_block(McaRoutine *routine, uint32_t block) {
   const McaRoutines *routines = routine->routines;
   const McaDecoder *decoder = routines->decoder;
   int scalable_bits = routines->core->parameters.scalable_vector_bits;
-  McaBytes rest = mca_block_bytes(routine->graph, block);
+  McaBytes code = mca_block_bytes(routine->graph, block);
   McaInstruction *instructions =
-      mca_alloc_unset(routines->arena, most_instructions(decoder, rest), sizeof *instructions);
-  for (; rest.size; decoded->count++) {
+      mca_alloc_unset(routines->arena, most_instructions(decoder, code), sizeof *instructions);
+  for (size_t offset = 0; offset < code.size; decoded->count++) {
     McaInstruction *instruction = &instructions[decoded->count];
-    if (!decoder->isa->decode(decoder->state, rest,
+    if (!decoder->isa->decode(decoder->state, mca_bytes_after(code, offset),
                               scalable_bits ? (unsigned)scalable_bits : MCA_LEAST_SCALABLE_BITS,
                               instruction))
       break;
@@ -92,7 +92,7 @@ const McaDecodedBlock *mca_decoded_block(McaRoutine *routine, uint32_t block) {
     decoded->cycles += added_cycles(routines->core, timing);
     decoded->latency += timing ? timing->latency : 0;
     decoded->has_caveats |= !timing || (instruction->traits & MCA_TRAIT_SERIALIZING);
-    rest = mca_bytes_after(rest, instruction->length);
+    offset += instruction->length;
   }
   decoded->instructions = instructions;
   decoded->is_decoded = true;

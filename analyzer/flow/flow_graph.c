@@ -65,25 +65,26 @@ static size_t bytes_to_skip(const Builder *builder, McaBytes rest) {
   return alignment > 1 && alignment < skipped ? alignment : skipped;
 }
 
-static void sweep(Builder *builder, McaBytes rest) {
+static void sweep(Builder *builder, McaBytes part) {
   McaFlowGraph *graph = builder->graph;
   const McaSpan *span = builder->spans;
-  for (size_t spans_left = builder->span_count; rest.size;) {
-    if (spans_left && span->address <= rest.address) {
-      rest = mca_bytes_after(rest, span->end > rest.address ? span->end - rest.address : 0);
+  for (size_t offset = 0, spans_left = builder->span_count; offset < part.size;) {
+    uint64_t address = part.address + offset;
+    if (spans_left && span->address <= address) {
+      offset += span->end > address ? span->end - address : 0;
       span++;
       spans_left--;
       continue;
     }
     McaFlow flow;
-    uint64_t address = rest.address;
-    size_t length = graph->decoder->isa->scan(graph->decoder->state, rest, &flow);
+    size_t length =
+        graph->decoder->isa->scan(graph->decoder->state, mca_bytes_after(part, offset), &flow);
     if (!length && !graph->bad_bytes.size)
-      graph->bad_bytes = rest;
-    rest = mca_bytes_after(rest, length ? length : bytes_to_skip(builder, rest));
+      graph->bad_bytes = mca_bytes_after(part, offset);
+    offset += length ? length : bytes_to_skip(builder, mca_bytes_after(part, offset));
     if (!length || flow.kind == MCA_FLOW_NEXT)
       continue;
-    *MCA_PUSH(graph->arena, &builder->transfers) = (Transfer){address, rest.address, flow};
+    *MCA_PUSH(graph->arena, &builder->transfers) = (Transfer){address, address + length, flow};
     builder->may_loop |=
         stays_inside(graph, flow) ? flow.target <= address : mca_flow_jumps(flow) && flow.indirect;
   }

@@ -103,7 +103,9 @@ static inline McaValue mca_constant(McaValues *values, int64_t number) {
   return number ? mca_value(values, (McaSum){.offset = number}) : MCA_ZERO;
 }
 
-static inline McaValue mca_new_symbol(McaValues *values, McaSymbolInfo info) {
+// Always inline, so that `info` is written straight to its place.
+static inline __attribute__((always_inline)) McaValue mca_new_symbol(McaValues *values,
+                                                                     McaSymbolInfo info) {
   McaValue value = mca_value(values, (McaSum){.terms.factors = {1}});
   values->sums.items[value].terms.symbols[0] = (McaSymbol)values->symbols.count;
   values->symbols.items[values->symbols.count++] = info;
