@@ -220,8 +220,10 @@ static int32_t occupy(McaScheduler *scheduler, const McaNode *node, unsigned por
   return cycle;
 }
 
-McaPlacement mca_scheduler_place_any(McaScheduler *scheduler, const McaRequest *request,
-                                     unsigned position, int32_t ready) {
+McaPlacement mca_scheduler_place(McaScheduler *scheduler, const McaRequest *request,
+                                 unsigned position, int32_t ready) {
+  if (request->is_plain)
+    return mca_scheduler_place_plain(scheduler, request, position, ready);
   if (request->node->divider)
     ready = claim_divider(scheduler, request->node, ready);
   unsigned port = mca_choose_port(scheduler, request, position, ready);

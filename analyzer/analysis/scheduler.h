@@ -97,12 +97,14 @@ void mca_scheduler_start(McaScheduler *scheduler, const McaBlock *block, McaAren
 void mca_scheduler_request(const McaScheduler *scheduler, const McaNode *node, McaPorts ports,
                            McaRequest *request);
 
+// Gives the uop, which is issued at `position` in this cycle, a port and a cycle from `ready` on.
+McaPlacement mca_scheduler_place(McaScheduler *scheduler, const McaRequest *request,
+                                 unsigned position, int32_t ready);
+
 // For the functions below.
 void mca_scheduler_grow(McaScheduler *scheduler, int32_t cycle);
 unsigned mca_scheduler_choose(McaScheduler *scheduler, const McaRequest *request, unsigned position,
                               int32_t ready);
-McaPlacement mca_scheduler_place_any(McaScheduler *scheduler, const McaRequest *request,
-                                     unsigned position, int32_t ready);
 
 static inline void mca_scheduler_reserve(McaScheduler *scheduler, int32_t cycle) {
   if (__builtin_expect(cycle >= scheduler->capacity, 0))
@@ -246,12 +248,10 @@ static inline McaPlacement mca_scheduler_enqueue(McaScheduler *scheduler, unsign
   return placement;
 }
 
-// Gives the uop, which is issued at `position` in this cycle, a port and a cycle from `ready` on.
+// As mca_scheduler_place, for a request that is plain.
 static inline __attribute__((always_inline)) McaPlacement
-mca_scheduler_place(McaScheduler *scheduler, const McaRequest *request, unsigned position,
-                    int32_t ready) {
-  if (__builtin_expect(!request->is_plain, 0))
-    return mca_scheduler_place_any(scheduler, request, position, ready);
+mca_scheduler_place_plain(McaScheduler *scheduler, const McaRequest *request, unsigned position,
+                          int32_t ready) {
   unsigned port = mca_choose_port(scheduler, request, position, ready);
   uint64_t *busy = mca_find_free_cycle(scheduler, port, &ready);
   *busy |= mca_cycle_bit(ready);

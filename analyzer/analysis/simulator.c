@@ -60,6 +60,7 @@ static void describe_slot(const McaSimulator *simulator, McaSlot *slot) {
   slot->results = (uint8_t)register_file(simulator, slot);
   slot->has_limits = slot->limited || slot->results || slot->loads || slot->stores;
   slot->has_queue = core->port_queue && (slot->claims & ~simulator->scheduler.vector_ports);
+  slot->has_more_steps = slot->has_queue || slot->limited || core->takes_ports_in_turn;
   // An empty scheduler takes anything, so that no core file can stop the clock.
   slot->most_waiting = mca_count_pair((unsigned)later(core->scheduler - needed[0], 0),
                                       (unsigned)later(core->vector_scheduler - needed[1], 0));
@@ -111,11 +112,11 @@ static const McaTask *list_tasks(McaSimulator *simulator, McaArena *arena) {
     const McaNode *node = &graph->nodes[i];
     tasks[i] = (McaTask){.waits = {{-1, LONG_AGO}, {-1, LONG_AGO}},
                          .delay = node->ports ? later(simulator->core->dispatch_delay, 1) : 1,
-                         .latency = node->latency,
-                         .is_special = node->edge_count > MCA_INLINE_WAITS || node->pacer ||
-                                       node->move_ports};
+                         .latency = node->latency};
     mca_scheduler_request(&simulator->scheduler, node, node->ports | node->move_ports,
                           &tasks[i].request);
+    tasks[i].is_plain = tasks[i].request.is_plain && node->ports &&
+                        node->edge_count <= MCA_INLINE_WAITS && !node->pacer;
     for (unsigned n = 0; n < node->edge_count; n++) {
       McaWait wait = wait_for(graph, node, n);
       farthest = later(farthest, -wait.offset);
@@ -186,40 +187,49 @@ static inline int32_t end_of_wait(const McaSimulator *simulator, McaWait wait) {
   return simulator->starts[wait.offset] + wait.latency;
 }
 
-// Returns the cycle in which the node is done.
-SPECIALIZED int32_t execute(McaSimulator *simulator, const McaTask *task, uint64_t *signature,
-                            bool is_watched) {
-  const McaRequest *request = &task->request;
-  const McaNode *node = request->node;
-  int32_t now = simulator->scheduler.now;
-  int32_t ready = later(now + task->delay, later(end_of_wait(simulator, task->waits[0]),
-                                                 end_of_wait(simulator, task->waits[1])));
-  McaPlacement placement = {ready, 0};
-  bool move_executes = false, needs_port = request->ports;
-  if (task->is_special) {
-    const McaBlock *block = simulator->block;
-    for (unsigned i = MCA_INLINE_WAITS; i < node->edge_count; i++)
-      ready = later(ready, end_of_wait(simulator, wait_for(block->graph, node, i)));
-    if (node->move_ports)
-      needs_port = move_executes = !mca_moves_eliminate(
-          &simulator->moves, &block->listing.instructions[node->instruction], now);
-    if (move_executes)
-      ready = later(ready, now + simulator->core->dispatch_delay);
-    placement.cycle = node->pacer ? later(ready, take_turn(simulator, node)) : ready;
-  }
-  if (needs_port)
-    placement = mca_scheduler_place(&simulator->scheduler, request,
+static inline int32_t ready_at(const McaSimulator *simulator, const McaTask *task) {
+  return later(
+      simulator->scheduler.now + task->delay,
+      later(end_of_wait(simulator, task->waits[0]), end_of_wait(simulator, task->waits[1])));
+}
+
+static inline void sign(McaSimulator *simulator, McaPlacement placement) {
+  uint32_t waited = (uint32_t)(placement.cycle - simulator->scheduler.now);
+  simulator->signature =
+      (simulator->signature + ((uint64_t)placement.port << 32 | waited)) * 0x9e3779b97f4a7c15U;
+}
+
+// These two return the cycle in which the node starts.
+static int32_t start_any(McaSimulator *simulator, const McaTask *task) {
+  const McaBlock *block = simulator->block;
+  const McaNode *node = task->request.node;
+  int32_t now = simulator->scheduler.now, ready = ready_at(simulator, task);
+  for (unsigned i = MCA_INLINE_WAITS; i < node->edge_count; i++)
+    ready = later(ready, end_of_wait(simulator, wait_for(block->graph, node, i)));
+  bool move_executes =
+      node->move_ports &&
+      !mca_moves_eliminate(&simulator->moves, &block->listing.instructions[node->instruction], now);
+  if (move_executes)
+    ready = later(ready, now + simulator->core->dispatch_delay);
+  McaPlacement placement = {node->pacer ? later(ready, take_turn(simulator, node)) : ready, 0};
+  if (node->ports || move_executes)
+    placement = mca_scheduler_place(&simulator->scheduler, &task->request,
                                     (unsigned)simulator->issued_in_cycle, placement.cycle);
-  *signature = (*signature + ((uint64_t)placement.port << 32 | (uint32_t)(placement.cycle - now))) *
-               0x9e3779b97f4a7c15U;
-  if (is_watched && simulator->recorder)
+  sign(simulator, placement);
+  if (simulator->recorder)
     mca_record_uop(simulator, node, ready, placement);
-  if (is_watched && simulator->replay && node->role != MCA_UOP_COMPUTE)
+  if (simulator->replay && node->role != MCA_UOP_COMPUTE)
     placement.cycle = mca_replay_access(simulator, node, placement.cycle);
   // The edges from a move count on its taking no time.
-  int32_t start = placement.cycle + move_executes;
-  *simulator->starts++ = start;
-  return start + task->latency;
+  return placement.cycle + move_executes;
+}
+
+SPECIALIZED int32_t start_plain(McaSimulator *simulator, const McaTask *task) {
+  McaPlacement placement =
+      mca_scheduler_place_plain(&simulator->scheduler, &task->request,
+                                (unsigned)simulator->issued_in_cycle, ready_at(simulator, task));
+  sign(simulator, placement);
+  return placement.cycle;
 }
 
 // The first cycle in which the renamer can have the instruction.
@@ -234,14 +244,35 @@ SPECIALIZED int32_t deliver(McaSimulator *simulator, size_t index) {
   return (int32_t)delivered - 1;
 }
 
-// Whether a scheduler lacks room, or the queue of a port that the slot cannot do without.
-static inline bool finds_no_room(const McaSimulator *simulator, const McaSlot *slot) {
+static inline bool fills_scheduler(const McaSimulator *simulator, const McaSlot *slot) {
+  return (slot->most_waiting - simulator->scheduler.waiting) & mca_count_pair(1U << 31, 1U << 31);
+}
+
+// That of a port which the slot cannot do without.
+static bool fills_queue(const McaSimulator *simulator, const McaSlot *slot) {
   const McaScheduler *scheduler = &simulator->scheduler;
-  if ((slot->most_waiting - scheduler->waiting) & mca_count_pair(1U << 31, 1U << 31))
-    return true;
   return slot->has_queue &&
          scheduler->assigned.of[__builtin_ctz(slot->claims & ~scheduler->vector_ports)] >=
              simulator->core->port_queue;
+}
+
+// What the slots after this one, which will issue in the same cycle, cannot do without.
+static McaPorts claims_after(const McaSimulator *simulator, const McaSlot *slot) {
+  McaPorts claims = 0;
+  for (int i = simulator->issued_in_cycle + 1; i < simulator->core->issue_width; i++) {
+    slot = slot + 1 < simulator->slots + simulator->block->slots ? slot + 1 : simulator->slots;
+    claims |= slot->claims;
+  }
+  return claims;
+}
+
+// The last steps of issuing, which only some cores have.
+static void finish_issue(McaSimulator *simulator, const McaSlot *slot) {
+  while (fills_queue(simulator, slot))
+    wait_until(simulator, simulator->scheduler.now + 1, MCA_STALL_SCHEDULER, true);
+  simulator->limited_in_cycle += slot->limited;
+  if (simulator->core->takes_ports_in_turn)
+    simulator->scheduler.claimed = claims_after(simulator, slot);
 }
 
 // Puts `*until` off to `cycle`. Only a recorder needs to hear of each cause in its turn.
@@ -276,9 +307,10 @@ SPECIALIZED void wait_for_room(McaSimulator *simulator, const McaSlot *slot, boo
             is_watched);
   }
   wait_until(simulator, until, MCA_STALL_NONE, is_watched);
-  while (finds_no_room(simulator, slot))
+  while (fills_scheduler(simulator, slot))
     wait_until(simulator, scheduler->now + 1, MCA_STALL_SCHEDULER, is_watched);
-  simulator->limited_in_cycle += slot->limited;
+  if (slot->has_more_steps)
+    finish_issue(simulator, slot);
 }
 
 SPECIALIZED void retire(McaSimulator *simulator, const McaSlot *slot, int32_t done) {
@@ -299,29 +331,20 @@ SPECIALIZED void retire(McaSimulator *simulator, const McaSlot *slot, int32_t do
     occupy_until(&simulator->stores, cycle + 2);
 }
 
-// What the slots after this one, which will issue in the same cycle, cannot do without.
-static McaPorts claims_after(const McaSimulator *simulator, const McaSlot *slot) {
-  McaPorts claims = 0;
-  for (int i = simulator->issued_in_cycle + 1; i < simulator->core->issue_width; i++) {
-    slot = slot + 1 < simulator->slots + simulator->block->slots ? slot + 1 : simulator->slots;
-    claims |= slot->claims;
-  }
-  return claims;
-}
-
 SPECIALIZED void run_iteration(McaSimulator *simulator, bool is_watched) {
   McaScheduler *scheduler = &simulator->scheduler;
   int32_t began = scheduler->now;
-  bool takes_turns = simulator->core->takes_ports_in_turn;
-  uint64_t signature = (uint64_t)simulator->issued_in_cycle;
+  simulator->signature = (uint64_t)simulator->issued_in_cycle;
   for (const McaSlot *slot = simulator->slots, *end = slot + simulator->block->slots; slot < end;
        slot++) {
     wait_for_room(simulator, slot, is_watched);
-    if (takes_turns)
-      scheduler->claimed = claims_after(simulator, slot);
     int32_t done = scheduler->now;
-    for (const McaTask *task = slot->first; task < slot->end; task++)
-      done = later(done, execute(simulator, task, &signature, is_watched));
+    for (const McaTask *task = slot->first; task < slot->end; task++) {
+      int32_t start =
+          task->is_plain && !is_watched ? start_plain(simulator, task) : start_any(simulator, task);
+      *simulator->starts++ = start;
+      done = later(done, start + task->latency);
+    }
     if (slot->overwrites)
       mca_moves_overwrite(&simulator->moves,
                           &simulator->block->listing.instructions[slot->instruction],
@@ -342,13 +365,17 @@ SPECIALIZED void run_iteration(McaSimulator *simulator, bool is_watched) {
     wait_until(simulator, scheduler->now + 1, full ? MCA_STALL_NONE : MCA_STALL_FRONT_END,
                is_watched);
   }
-  simulator->signature = signature + (uint32_t)(scheduler->now - began);
+  simulator->signature += (uint32_t)(scheduler->now - began);
+}
+
+static __attribute__((noinline)) void run_watched_iteration(McaSimulator *simulator) {
+  run_iteration(simulator, true);
 }
 
 void mca_simulator_run_iteration(McaSimulator *simulator) {
   assert(simulator->iteration < simulator->most_iterations);
   if (simulator->recorder || simulator->replay)
-    run_iteration(simulator, true);
+    run_watched_iteration(simulator);
   else
     run_iteration(simulator, false);
 }

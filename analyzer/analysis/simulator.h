@@ -34,7 +34,7 @@ typedef struct McaTask {
   McaWait waits[MCA_INLINE_WAITS]; // for its first edges; those that it lacks hold nothing up
   int32_t delay;                   // from its issue to its earliest start
   uint16_t latency;
-  bool is_special; // it has more edges or a pacer, or is a move that may have to execute
+  bool is_plain; // its request is, it has ports, and it has no further edge and no pacer
 } McaTask;
 
 typedef enum McaResults { MCA_NO_RESULT, MCA_INTEGER_RESULT, MCA_VECTOR_RESULT } McaResults;
@@ -49,10 +49,11 @@ typedef struct McaSlot {
   uint8_t width;             // the positions of a cycle that must be free
   uint8_t results;           // McaResults: the register file that it takes an entry of, if limited
   bool is_first, loads, stores;
-  bool has_limits;   // any of `limited`, `results`, `loads` and `stores`
-  bool has_queue;    // the port that it claims has a queue of its own
-  bool overwrites;   // it writes registers that an eliminated move may have shared
-  bool is_delivered; // it is the first of its instruction, and the front end may hold it up
+  bool has_limits;     // any of `limited`, `results`, `loads` and `stores`
+  bool has_queue;      // the port that it claims has a queue of its own
+  bool has_more_steps; // of issuing: a queue, limited uops, or ports that are dealt in turn
+  bool overwrites;     // it writes registers that an eliminated move may have shared
+  bool is_delivered;   // it is the first of its instruction, and the front end may hold it up
 } McaSlot;
 
 typedef struct McaRecorder McaRecorder;
