@@ -1,4 +1,11 @@
 // The entry point: which of GCC's events lead where.
+//
+// The plugin must not change the code, so it leaves nothing in the program that an optimizer could
+// see. The front end notes where the marked loops are written. tracking.h tags them in GCC's own
+// loop structures, and passes.cc looks at the tags between passes to learn what has become of each.
+// Just before the assembly is printed, labels go in, and records that point at them follow the
+// code. All figures come from the analyzer, which reads those records from an object as the `mca`
+// command does, in a process of its own (analysis.h).
 #include "analysis.h"
 
 #include "gcc.h"

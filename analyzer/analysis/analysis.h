@@ -1,4 +1,14 @@
-// How many cycles a loop takes, and why.
+// How many cycles one path round a loop takes, and why. The path repeats for ever, with its data in
+// L1 and its branches predicted; estimate/ adds all that a real run has besides.
+//
+// The instructions are lowered once, to uops and the edges between them (graph.h). Six bounds are
+// then worked out exactly, and the largest names the cause. No bound can tell what happens where
+// they meet, as when the renamer sends a uop of the longest chain to a busy port. So the simulator
+// runs the same uops, and gives the figure. Since both start from one lowering, the figure is never
+// below the bound that explains it.
+//
+// Nothing here knows of ELF, sources or an ISA's encodings. To ask what a changed loop would cost,
+// as advice/ does, change a copy of the listing and analyze that.
 #ifndef MCA_ANALYSIS_ANALYSIS_H
 #define MCA_ANALYSIS_ANALYSIS_H
 

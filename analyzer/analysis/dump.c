@@ -4,18 +4,18 @@
 #include <inttypes.h>
 
 #include "analysis/graph.h"
+#include "base/growing_text.h"
 
 typedef struct Dump {
   const McaBlock *block;
   McaArena *arena;
-  MCA_LIST(char) text;
+  McaText text;
 } Dump;
 
 static __attribute__((format(printf, 2, 3))) void put(Dump *dump, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  for (const char *next = mca_vformat(dump->arena, format, arguments); *next; next++)
-    *MCA_PUSH(dump->arena, &dump->text) = *next;
+  mca_append(dump->arena, &dump->text, mca_vformat(dump->arena, format, arguments), SIZE_MAX);
   va_end(arguments);
 }
 

@@ -1,4 +1,9 @@
 // Memory that is freed all at once.
+//
+// The analyzer builds graphs whose parts point at each other, uses them for one function or one
+// loop, and drops them. So nothing is freed singly and no structure has an owner: a function that
+// returns something takes the arena to put it in, and uses a child arena for what it does not
+// return. Running out of memory is one jump to the entry point, in place of a check at every call.
 #ifndef MCA_BASE_ARENA_H
 #define MCA_BASE_ARENA_H
 

@@ -84,22 +84,9 @@ static void replace_ports(const McaPortUsage *usage, McaTiming *timing) {
   timing->use_count = (uint8_t)kept;
 }
 
-// Of one kind of uop.
-static double port_bound(const McaTiming *timing, McaUopRole role) {
-  double bound = 0;
-  for (const McaPortUse *use = timing->uses; use < timing->uses + timing->use_count; use++) {
-    double cycles = 0;
-    for (const McaPortUse *other = timing->uses; other < timing->uses + timing->use_count; other++)
-      if (other->role == role && !(other->ports & ~use->ports))
-        cycles += other->count * (double)other->cycles;
-    bound = fmax(bound, cycles / fmax(1, __builtin_popcount(use->ports)));
-  }
-  return bound;
-}
-
 // Makes the uops of a role take no more than `cpi`: by shorter stays first, and then fewer uops.
 static void shrink(McaTiming *timing, McaUopRole role, double cpi) {
-  double factor = cpi / port_bound(timing, role);
+  double factor = cpi / mca_timing_port_cycles(timing, 1U << role);
   for (McaPortUse *use = timing->uses; use < timing->uses + timing->use_count && factor < 0.95;
        use++) {
     if (use->role != role)
@@ -124,7 +111,7 @@ static void revise_throughput(const McaCore *core, double cpi, McaTiming *timing
     if (use->role == MCA_UOP_DIVIDER)
       use->cycles = (float)fmax(1, cpi / use->count);
   for (McaUopRole role = MCA_UOP_COMPUTE; role <= MCA_UOP_DIVIDER; role++)
-    bound = fmax(bound, port_bound(timing, role));
+    bound = fmax(bound, mca_timing_port_cycles(timing, 1U << role));
   timing->min_cycles = cpi > bound * 1.08 ? (float)cpi : 0;
 }
 

@@ -6,8 +6,8 @@
 
 #include "base/output.h"
 #include "base/process.h"
+#include "base/scratch_folder.h"
 #include "input/assembly.h"
-#include "input/scratch_folder.h"
 
 typedef MCA_LIST(const char *) Arguments;
 

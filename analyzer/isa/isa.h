@@ -1,4 +1,8 @@
 // An instruction set: a decoder and operand roles.
+//
+// The rest of the analyzer sees only McaInstruction, so an ISA is this table, its platform.h and
+// the data of its cores. There are two ways into a decoder, because finding the loops of a library
+// reads every instruction and needs only lengths and branches, while few are ever decoded in full.
 #ifndef MCA_ISA_ISA_H
 #define MCA_ISA_ISA_H
 

@@ -1,4 +1,10 @@
 // A processor core: parameters and timings, from the text under cores/.
+//
+// A core is only data. Each mechanism that the analysis models is a parameter (parameters.def), and
+// the analysis never asks which core it has. The text comes in layers, so that what was imported
+// from LLVM, what we corrected and what a user has measured stay apart and keep their origins. The
+// build reads the built-in cores with the reader that users' files go through, and puts the
+// finished tables into the program, which therefore parses nothing when it starts.
 #ifndef MCA_MODEL_CORE_H
 #define MCA_MODEL_CORE_H
 

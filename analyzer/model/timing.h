@@ -102,4 +102,9 @@ typedef struct McaTiming {
   uint32_t measured;     // the fields that the measured layer gave: see MCA_FIELD_BIT
 } McaTiming;
 
+// The cycles that each of many independent instructions takes: at the busiest ports of its uops
+// whose role is a bit of `roles`, and in all.
+double mca_timing_port_cycles(const McaTiming *timing, unsigned roles);
+double mca_timing_cycles(const McaTiming *timing, int issue_width);
+
 #endif

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/growing_text.h"
 #include "base/text.h"
-#include "input/paste/paste.h"
 #include "isa/platform.h"
 #include "peers/export.h"
 

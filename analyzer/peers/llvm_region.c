@@ -44,13 +44,10 @@ static void list_resources(McaLlvmReport *report, McaArena *arena) {
 static void describe_by_timing(McaLlvmReport *report, const McaTiming *timing,
                                McaLlvmInstruction *row) {
   const McaParameters *parameters = &report->core->parameters;
-  row->throughput = fmax(timing->min_cycles, (double)timing->slots / parameters->issue_width);
+  row->throughput = mca_timing_cycles(timing, parameters->issue_width);
   for (const McaPortUse *use = timing->uses; use < timing->uses + timing->use_count; use++) {
     row->uops += use->role == MCA_UOP_DIVIDER ? 0 : use->count;
-    double confined = 0, width = __builtin_popcount(use->ports);
-    for (const McaPortUse *other = timing->uses; other < timing->uses + timing->use_count; other++)
-      confined += other->ports & ~use->ports ? 0 : (double)other->cycles * other->count;
-    row->throughput = width ? fmax(row->throughput, confined / width) : row->throughput;
+    double width = __builtin_popcount(use->ports);
     for (unsigned port = 0; report->options.tables && port < report->core->port_count; port++)
       if (use->ports >> port & 1)
         row->pressure[resource_of(report, port)] += (float)(use->cycles * use->count / width);

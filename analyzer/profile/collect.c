@@ -7,10 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/scratch_folder.h"
 #include "base/seconds.h"
 #include "base/text.h"
 #include "elf/functions.h"
-#include "input/scratch_folder.h"
 #include "profile/dumps.h"
 #include "profile/stopped_thread.h"
 #include "profile/timer.h"

@@ -1,4 +1,12 @@
 // What there is to say about a set of regions. The plugin and every renderer work from this.
+//
+// A report is plain data: figures from estimate/, and findings that notes/ has worded, each with a
+// rule, a place and the cycles at stake. Renderers only lay that out, so the compiler's diagnostics
+// and the text, JSON, SARIF and HTML of `mca analyze` cannot disagree.
+//
+// Functions are the unit of work. All the loops of one share a survey, and nothing passes from one
+// function to the next, so threads can take them in any order and give the same report. What is
+// worked out for a function is freed with it, and only what may be shown is copied out.
 #ifndef MCA_REPORT_REPORT_H
 #define MCA_REPORT_REPORT_H
 

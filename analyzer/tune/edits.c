@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/growing_text.h"
 #include "base/sorted.h"
-#include "input/paste/paste.h"
 
 static const double TOLERANCE = 1.05;
 

@@ -42,13 +42,6 @@ static bool can_be_timed(const McaInstruction *example) {
   return example->access_count == 0 || (access->address.base && !access->scattered);
 }
 
-static double modelled_cpi(const McaCore *core, const McaTiming *timing) {
-  double cpi = fmax(timing->min_cycles, (double)timing->slots / core->parameters.issue_width);
-  for (const McaPortUse *use = timing->uses; use < timing->uses + timing->use_count; use++)
-    cpi = fmax(cpi, use->count * (double)use->cycles / __builtin_popcount(use->ports));
-  return cpi;
-}
-
 static unsigned accumulator_latency(const McaTiming *timing) {
   for (unsigned i = 0; i < timing->rule_count; i++)
     if (timing->rules[i].from == MCA_OPERAND_ACCUMULATOR)
@@ -63,7 +56,7 @@ static bool make_row(const McaCore *core, const McaDecoder *decoder, const McaIn
     return false;
   McaKernels *kernels = &row->kernels;
   *kernels = mca_make_kernels(decoder, example, core->parameters.scalable_vector_bits);
-  row->cpi = modelled_cpi(core, row->timing);
+  row->cpi = mca_timing_cycles(row->timing, core->parameters.issue_width);
   // Too few chains would show their latency, not the throughput.
   unsigned carried =
       kernels->accumulator_chain ? accumulator_latency(row->timing) : row->timing->latency;

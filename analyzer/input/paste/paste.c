@@ -2,17 +2,6 @@
 
 #include <string.h>
 
-void mca_append(McaArena *arena, McaText *text, const char *more, size_t length) {
-  for (size_t i = 0; i < length && more[i]; i++)
-    *MCA_PUSH(arena, text) = more[i];
-}
-
-char *mca_finish_text(McaArena *arena, McaText *text) {
-  *MCA_PUSH(arena, text) = '\0';
-  text->count--;
-  return text->items;
-}
-
 static McaPasteSymbol *symbol_called(McaPaste *paste, const char *symbol) {
   size_t number = mca_number_of(paste->symbol_numbers, symbol);
   return number < paste->symbols.count ? &paste->symbols.items[number]

@@ -8,6 +8,7 @@
 #ifndef MCA_INPUT_PASTE_PASTE_H
 #define MCA_INPUT_PASTE_PASTE_H
 
+#include "base/growing_text.h"
 #include "base/numbering.h"
 #include "isa/isa.h"
 
@@ -35,8 +36,6 @@ typedef struct McaPasteSymbol {
   bool is_function;
 } McaPasteSymbol;
 
-typedef MCA_LIST(char) McaText;
-
 typedef struct McaPaste {
   const char *name; // of the input
   McaArena *arena;
@@ -61,8 +60,6 @@ const char *mca_dialect_name(McaDialect dialect);
 const char *mca_name_unreadable(const McaPaste *paste);
 
 // paste.c.
-void mca_append(McaArena *arena, McaText *text, const char *more, size_t length);
-char *mca_finish_text(McaArena *arena, McaText *text);
 void mca_name_symbol(McaPaste *paste, const char *symbol, const char *name, bool is_function);
 // The symbol that stands for `name`.
 const char *mca_alias_of(McaPaste *paste, const char *name);

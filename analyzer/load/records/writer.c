@@ -4,11 +4,12 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "base/growing_text.h"
 #include "base/numbering.h"
 
 // Bytes go into strings, which an assembler reads several times faster than numbers.
 typedef struct Directives {
-  MCA_LIST(char) text;
+  McaText text;
   bool in_string;
 } Directives;
 
@@ -18,18 +19,8 @@ struct McaUnitWriter {
   Directives body;
 };
 
-static void put_chars(Directives *out, const char *chars, size_t count, McaArena *arena) {
-  while (out->text.count + count > out->text.capacity) {
-    size_t room = out->text.capacity;
-    out->text.items = mca_list_grow(arena, out->text.items, room, &out->text.capacity, 1);
-  }
-  if (count)
-    memcpy(out->text.items + out->text.count, chars, count);
-  out->text.count += count;
-}
-
-static inline void put_text(Directives *out, const char *text, McaArena *arena) {
-  put_chars(out, text, strlen(text), arena);
+static void put_text(Directives *out, const char *text, McaArena *arena) {
+  mca_append(arena, &out->text, text, SIZE_MAX);
 }
 
 static void put_byte(Directives *out, uint8_t byte, McaArena *arena) {
@@ -37,12 +28,9 @@ static void put_byte(Directives *out, uint8_t byte, McaArena *arena) {
     put_text(out, "\t.ascii \"", arena);
   out->in_string = true;
   bool is_plain = byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
-  char octal[] = {'\\', (char)('0' + (byte >> 6)), (char)('0' + (byte >> 3 & 7)),
-                  (char)('0' + (byte & 7))};
-  if (is_plain)
-    *MCA_PUSH(arena, &out->text) = (char)byte;
-  else
-    put_chars(out, octal, sizeof octal, arena);
+  *MCA_PUSH(arena, &out->text) = (char)(is_plain ? byte : '\\');
+  for (int shift = 6; !is_plain && shift >= 0; shift -= 3)
+    *MCA_PUSH(arena, &out->text) = (char)('0' + (byte >> shift & 7));
 }
 
 static void end_string(Directives *out, McaArena *arena) {
@@ -115,8 +103,7 @@ const char *mca_finish_unit(McaUnitWriter *writer, size_t number) {
   end_string(&unit, arena);
   mca_write_key(writer, MCA_FIELD_END);
   end_string(&writer->body, arena);
-  put_chars(&unit, writer->body.text.items, writer->body.text.count, arena);
+  mca_append(arena, &unit.text, writer->body.text.items, writer->body.text.count);
   put_text(&unit, mca_format(arena, ".Lmca_unit%zu_end:\n", number), arena);
-  *MCA_PUSH(arena, &unit.text) = '\0';
-  return unit.text.items;
+  return mca_finish_text(arena, &unit.text);
 }

@@ -1,4 +1,4 @@
-#include "input/scratch_folder.h"
+#include "base/scratch_folder.h"
 
 #include <dirent.h>
 #include <errno.h>

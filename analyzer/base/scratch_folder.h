@@ -1,6 +1,6 @@
 // A folder for the files that another program insists on naming itself.
-#ifndef MCA_INPUT_SCRATCH_FOLDER_H
-#define MCA_INPUT_SCRATCH_FOLDER_H
+#ifndef MCA_BASE_SCRATCH_FOLDER_H
+#define MCA_BASE_SCRATCH_FOLDER_H
 
 #include "base/arena.h"
 #include "base/error.h"
