@@ -40,6 +40,8 @@ bool is_debug_label(std::string_view line) {
 
 // It is most of the assembler's work, and the records have all that the analyzer needs of it.
 std::string without_debug_information(std::string_view text) {
+  // An asm statement may have directives for unwinding too, which need GCC's around them.
+  bool keeps_unwinding = text.find(ASM_APP_ON) != text.npos;
   std::string kept;
   bool in_users_asm = false, in_debug_section = false;
   for (size_t end; !text.empty(); text.remove_prefix(end)) {
@@ -53,6 +55,7 @@ std::string without_debug_information(std::string_view text) {
                                            starts_with(line, "\t.section\t.gnu.lto_") ||
                                            starts_with(line, "\t.section\t.gnu.debuglto_"));
     if (!in_debug_section && !starts_with(line, "\t.loc ") &&
+        (keeps_unwinding || !starts_with(line, "\t.cfi_")) &&
         (in_users_asm || !is_debug_label(line)))
       kept += line;
   }

@@ -91,7 +91,9 @@ TokenOrder order_of(location_t location) {
 }
 
 std::vector<Frame> frames_of(location_t location) {
+  enum { USUAL_DEPTH = 8 };
   std::vector<Frame> frames;
+  frames.reserve(USUAL_DEPTH);
   for (tree block = LOCATION_BLOCK(location); block && TREE_CODE(block) == BLOCK;
        block = BLOCK_SUPERCONTEXT(block)) {
     tree origin = inlined_function_outer_scope_p(block) ? block_ultimate_origin(block) : NULL_TREE;

@@ -17,6 +17,9 @@ namespace {
 constexpr std::string_view note_kind = ": note: ", missed = ": missed: ",
                            optimized = ": optimized: ";
 
+const dump_flags_t everything = MSG_ALL_KINDS | MSG_ALL_PRIORITIES;
+const dump_flags_t no_notes = MSG_MISSED_OPTIMIZATION | MSG_OPTIMIZED_LOCATIONS;
+
 struct Listener {
   dump_file_info *borrowed, as_it_was;
   int pass;
@@ -74,24 +77,18 @@ std::string with_flags(const std::string &reason, const std::string &flags) {
          "', which changes no result";
 }
 
-void set_filter(bool wants_details) {
-  listener.borrowed->alt_flags =
-      wants_details ? MSG_ALL_KINDS | MSG_ALL_PRIORITIES
-                    : MSG_MISSED_OPTIMIZATION | MSG_OPTIMIZED_LOCATIONS | MSG_PRIORITY_USER_FACING;
-}
-
-// The later attempts are two thirds of the text, and printing it is a percent of a compile. GCC
-// reads the filter when it starts a dump, which would also open a file of the user's once more.
-void change_filter(bool wants_details) {
-  if (listener.borrowed->pstate)
+// Printing all the text costs 2% of a compile, and little of it is needed: the notes only where a
+// loop starts and where its first attempt ends, and after that only the outcome. GCC reads the
+// filter when it starts a dump, which would also open a file of the user's once more.
+void set_filter(dump_flags_t filter) {
+  if (listener.borrowed->pstate || listener.borrowed->alt_flags == filter)
     return;
-  set_filter(wants_details);
+  listener.borrowed->alt_flags = filter;
   g->get_dumps()->dump_start(listener.pass, nullptr);
 }
 
 void finish_loop() {
-  if (!listener.retried.empty())
-    change_filter(true);
+  set_filter(everything);
   listener.in_first_attempt = false;
   listener.retried.clear();
   listener.reason.clear();
@@ -110,6 +107,7 @@ void read_line(std::string_view line) {
   if (starts_with(line, "Analyzing loop at")) {
     finish_loop();
     listener.in_first_attempt = true;
+    set_filter(no_notes | MSG_ALL_PRIORITIES);
   }
   std::string_view place = place_of(line), message = line.substr(place.size());
   if (starts_with(message, note_kind)) {
@@ -118,7 +116,7 @@ void read_line(std::string_view line) {
         listener.in_first_attempt) {
       listener.in_first_attempt = false;
       listener.retried = place;
-      change_filter(false);
+      set_filter(no_notes | MSG_PRIORITY_USER_FACING);
     }
   } else if (starts_with(message, optimized)) {
     finish_loop();
@@ -130,6 +128,7 @@ void read_line(std::string_view line) {
                                intern(with_flags(listener.reason, first->second.flags)));
     finish_loop();
   } else if (starts_with(message, missed) && listener.in_first_attempt) {
+    set_filter(everything); // an attempt cannot fail without such a line
     std::string sentence = sentence_of(std::string(message.substr(missed.size())));
     if (!sentence.empty() && (listener.reason.empty() || !only_repeats(sentence)))
       listener.reason = sentence;
@@ -164,7 +163,7 @@ void listen_to_vectorizer(opt_pass *pass, const std::vector<AskedLoop> &loops) {
   dump->alt_state = 1;
   dump->alt_filename = "";
   dump->alt_stream = stream; // which GCC closes after the pass
-  set_filter(true);
+  dump->alt_flags = everything;
 }
 
 std::map<const LoopCopy *, const char *> reasons_for_scalar_loops() {

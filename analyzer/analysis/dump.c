@@ -103,6 +103,5 @@ const char *mca_dump_analysis(const McaAnalysis *analysis, McaArena *arena) {
     put(&dump, "%s%s %.2f", bound ? ", " : "bounds: ", mca_bottleneck_name(bound),
         analysis->bounds[bound].cycles);
   put(&dump, "\n");
-  *MCA_PUSH(arena, &dump.text) = '\0';
-  return dump.text.items;
+  return mca_finish_text(arena, &dump.text);
 }

@@ -28,9 +28,12 @@ static void put_byte(Directives *out, uint8_t byte, McaArena *arena) {
     put_text(out, "\t.ascii \"", arena);
   out->in_string = true;
   bool is_plain = byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
-  *MCA_PUSH(arena, &out->text) = (char)(is_plain ? byte : '\\');
-  for (int shift = 6; !is_plain && shift >= 0; shift -= 3)
-    *MCA_PUSH(arena, &out->text) = (char)('0' + (byte >> shift & 7));
+  char octal[] = {'\\', (char)('0' + (byte >> 6)), (char)('0' + (byte >> 3 & 7)),
+                  (char)('0' + (byte & 7))};
+  if (is_plain)
+    *MCA_PUSH(arena, &out->text) = (char)byte;
+  else
+    mca_append(arena, &out->text, octal, sizeof octal);
 }
 
 static void end_string(Directives *out, McaArena *arena) {
