@@ -184,6 +184,7 @@ static void add_sets(McaRegisterSet *set, const McaRegisterSet *other) {
 
 static void summarize_block(McaLevel *level, const McaDecodedBlock *block) {
   const McaConvention *convention = &level->routine->routines->convention;
+  const McaFlowGraph *graph = level->routine->graph;
   level->instruction_count += block->count;
   for (const McaInstruction *at = block->instructions; at < block->instructions + block->count;
        at++) {
@@ -196,6 +197,8 @@ static void summarize_block(McaLevel *level, const McaDecodedBlock *block) {
         mca_set_add(&level->written, at->writes[i].reg);
       continue;
     }
+    const McaFunction *callee = mca_callee(graph->program, mca_call_target(at));
+    level->has_recursion |= callee && callee->code.address == graph->code.address;
     for (unsigned i = 0; i < MCA_INTEGER_ARGUMENTS; i++)
       mca_set_add(&level->read, convention->arguments[i]);
     McaRegisterSet results = mca_call_results(level->routine->routines, at);
@@ -218,6 +221,7 @@ void mca_level_summarize(McaLevel *level) {
     add_sets(&level->read, &inner->read);
     add_sets(&level->written, &inner->written);
     level->instruction_count += inner->instruction_count;
+    level->has_recursion |= inner->has_recursion;
   }
   if (!level->loop || level->has_inner || !level->has_vectors)
     return;

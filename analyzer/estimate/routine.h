@@ -80,6 +80,7 @@ typedef struct McaLevel {
   bool is_summarized;
   McaRegisterSet read, written;
   size_t instruction_count;
+  bool has_recursion;   // a call of its own function
   bool has_vectors;     // or floating point, in its own blocks
   bool has_floats;      // and does more than move them
   McaCode prelude;      // its facts say which registers hold an aligned pointer, or a whole vector

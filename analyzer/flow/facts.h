@@ -6,6 +6,7 @@
 
 #include "analysis/advice/storage.h"
 #include "analysis/code.h"
+#include "base/text.h"
 #include "flow/vocabulary.h"
 
 // From elf/functions.h, which the plugin's C++ cannot read.
@@ -18,6 +19,11 @@ typedef struct McaLocation {
   const char *file;
   uint32_t line, column;
 } McaLocation;
+
+static inline bool mca_is_same_place(McaLocation one, McaLocation other) {
+  return one.line == other.line && one.column == other.column &&
+         strcmp(mca_or_empty(one.file), mca_or_empty(other.file)) == 0;
+}
 
 // An edit of the source: `text` goes before what stands at `location`.
 typedef struct McaInsertion {

@@ -174,16 +174,11 @@ static void add_machine_loops(McaFlowGraph *graph, const uint32_t *next_alike, u
   }
 }
 
-static bool is_same_place(McaLocation one, McaLocation other) {
-  return one.line == other.line && one.column == other.column &&
-         strcmp(mca_or_empty(one.file), mca_or_empty(other.file)) == 0;
-}
-
 static bool is_same_source(const McaRegion *one, const McaRegion *other) {
-  bool is_same = is_same_place(one->location, other->location) && one->ordinal == other->ordinal &&
-                 one->inline_depth == other->inline_depth;
+  bool is_same = mca_is_same_place(one->location, other->location) &&
+                 one->ordinal == other->ordinal && one->inline_depth == other->inline_depth;
   for (size_t i = 0; is_same && i < one->inline_depth; i++)
-    is_same = is_same_place(one->inlined_at[i].location, other->inlined_at[i].location);
+    is_same = mca_is_same_place(one->inlined_at[i].location, other->inlined_at[i].location);
   return is_same;
 }
 

@@ -39,9 +39,9 @@ typedef struct McaOption {
   double cycles, speedup;
   double least_speedup, most_speedup; // by what the code leaves open
   double run_speedup; // of the whole profiled run, through this subject alone; else NAN
-  double
-      unjudged_share; // of the run, in loops that a total takes as unchanged for want of a figure
-  unsigned effects;   // McaEffect
+  // Of the run, in loops that a total takes as unchanged for want of a figure.
+  double unjudged_share;
+  unsigned effects; // McaEffect
 } McaOption;
 
 static inline bool mca_keeps_results(const McaOption *option) {

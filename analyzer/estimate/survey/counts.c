@@ -198,6 +198,23 @@ static void set_unknown_count(McaSurveyor *surveyor, const McaCount *count, McaR
   run->rounds = fmax(trips - (run->last >= 0.5), 0);
 }
 
+// GCC inlines a recursive function into itself, so that its loop lies in up to eight copies of
+// itself. Their counts must not be multiplied: a recursion that ends makes, on average, less than
+// one call of itself per call. Without facts, only an inner loop with a known count, in a nest of
+// two, is taken for a loop of its own.
+static bool is_inlined_recursion(const McaRun *run) {
+  const McaFlowLoop *loops = run->level->routine->graph->loops.items;
+  const McaFlowLoop *loop = &loops[run->level->loop];
+  if (!run->level->has_recursion)
+    return false;
+  for (uint32_t outer = loop->parent; outer != MCA_NO_LOOP; outer = loops[outer].parent)
+    if (loop->facts && loops[outer].facts
+            ? mca_is_same_place(loop->facts->location, loops[outer].facts->location)
+            : run->origin >= MCA_COUNT_ASSUMED || loop->depth > 2)
+      return true;
+  return false;
+}
+
 McaCount mca_count_loop(McaSurveyor *surveyor, const McaLoopProbe *probe, McaRun *run,
                         bool is_recorded, double *exit_shares) {
   const McaWalk *walk = &probe->walk;
@@ -234,6 +251,11 @@ McaCount mca_count_loop(McaSurveyor *surveyor, const McaLoopProbe *probe, McaRun
     run->last = to_the_end * run->last + (1 - to_the_end) * other_progress / others;
     run->origin = MCA_COUNT_GUESSED;
     run->exits_on_data = run->count_varies = true;
+    count.has_rounds = false;
+  }
+  if (is_inlined_recursion(run)) {
+    run->rounds = fmin(run->rounds, fmax(1 - run->last, 0));
+    run->origin = MCA_COUNT_GUESSED;
     count.has_rounds = false;
   }
   // One that never goes round leaves nothing to assume.

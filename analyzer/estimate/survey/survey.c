@@ -78,9 +78,14 @@ static void count_inner_trips(McaRun *run, bool has_own_count) {
     const McaSample *sample = &run->samples.items[i];
     for (uint32_t j = 0; j < run->level->member_count; j++) {
       const McaVisit *visit = &sample->passes->visits[j];
-      if (visit->run && mca_run_continues_parent(visit->run))
-        run->trips_per_round += mca_sample_share(run, sample) * visit->weight *
-                                ((visit->run->rounds + 1) * visit->run->trips_per_round - 1);
+      const McaRun *inner = visit->run;
+      if (!inner || !mca_run_continues_parent(inner))
+        continue;
+      // A cycle shares its first trip with the loop around it. An inlined recursion does not.
+      double trips = inner->level->has_recursion
+                         ? (inner->rounds + inner->last) * inner->trips_per_round
+                         : (inner->rounds + 1) * inner->trips_per_round - 1;
+      run->trips_per_round += mca_sample_share(run, sample) * visit->weight * trips;
     }
   }
   if (!has_own_count && run->origin != MCA_COUNT_GUESSED && run->trips_per_round > 1)
