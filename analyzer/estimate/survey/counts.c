@@ -181,8 +181,21 @@ static bool set_stated_count(McaSurveyor *surveyor, const McaCount *count, McaRu
   return true;
 }
 
-static void set_unknown_count(McaSurveyor *surveyor, const McaCount *count, McaRun *run,
-                              double leaving, bool is_recorded) {
+// Nothing in it moves by even steps, though its test is understood. A binary search or Euclid's
+// algorithm does not walk over an array, and ends far sooner than a loop that does.
+static bool closes_in(const McaLoopProbe *probe) {
+  bool is_understood = false;
+  for (size_t i = 0; i < probe->walk.level->exits.count; i++)
+    is_understood |= probe->walk.hazards[i] > MCA_NEGLIGIBLE && probe->walk.tests[i].test.bits;
+  for (size_t i = 0; i < probe->variables.count; i++)
+    if (probe->variables.items[i].is_counter && probe->variables.items[i].step != MCA_ZERO)
+      return false;
+  return is_understood;
+}
+
+static void set_unknown_count(McaSurveyor *surveyor, const McaLoopProbe *probe,
+                              const McaCount *count, McaRun *run, double leaving,
+                              bool is_recorded) {
   const McaLoopFacts *facts = mca_level_facts(run->level);
   McaNature nature = mca_nature(&surveyor->machine.values, count->span);
   double guess = leaving > 0 ? (1 - leaving) / leaving : INFINITY;
@@ -191,7 +204,8 @@ static void set_unknown_count(McaSurveyor *surveyor, const McaCount *count, McaR
   run->count_varies = nature.loops;
   run->origin = MCA_COUNT_GUESSED;
   run->rounds = guess;
-  if (leaving > 0 && is_as_written && (nature.from_data || (facts && guess < USUAL_GUESS)))
+  if (leaving > 0 && is_as_written &&
+      (nature.from_data || closes_in(probe) || (facts && guess < USUAL_GUESS)))
     return;
   double trips = share_of_elements(surveyor, run->level, MCA_ASSUMED_ELEMENTS, is_recorded);
   run->origin = MCA_COUNT_ASSUMED;
@@ -236,8 +250,8 @@ McaCount mca_count_loop(McaSurveyor *surveyor, const McaLoopProbe *probe, McaRun
   run->last += fmin(probe->lead_in / fmax(walk->work, 1), 1);
   bool is_stated = set_stated_count(surveyor, &count, run, is_recorded);
   if (!is_stated && (count.is_found || staying == 1 || !on_data)) {
-    set_unknown_count(surveyor, &count, run, count.is_found ? walk->hazards[ending] : 1 - staying,
-                      is_recorded);
+    set_unknown_count(surveyor, probe, &count, run,
+                      count.is_found ? walk->hazards[ending] : 1 - staying, is_recorded);
   } else if (!is_stated) {
     run->origin = MCA_COUNT_GUESSED;
     run->rounds = staying / (1 - staying);

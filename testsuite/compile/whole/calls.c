@@ -84,3 +84,34 @@ void repeat(char *out, long distance, long n) {
     for (long i = 0; i < n; i++)
       out[i] = out[i - distance];
 }
+
+__attribute__((noipa)) static long place_of(const int *sorted, long count, int key) {
+  long low = 0;
+  while (low < count) {
+    long middle = (low + count) / 2;
+    low = sorted[middle] < key ? middle + 1 : low;
+    count = sorted[middle] < key ? count : middle;
+  }
+  return low;
+}
+
+__attribute__((noipa)) static unsigned common_divisor(unsigned one, unsigned other) {
+  while (other) {
+    unsigned rest = one % other;
+    one = other;
+    other = rest;
+  }
+  return one;
+}
+
+// Neither callee could go round the 100 times that are assumed of a loop with a counter.
+long searches(const int *sorted, long count, unsigned n) {
+  long total = 0;
+  // loop: 30 < cycles < 400
+  for (unsigned i = 0; i < n; i++)
+    total += place_of(sorted, count, (int)i);
+  // loop: 30 < cycles < 400
+  for (unsigned i = 0; i < n; i++)
+    total += common_divisor(n, i);
+  return total;
+}
