@@ -1,5 +1,7 @@
 // A figure names what it takes for granted about the core, where that could move it by a quarter.
-// RUN: %gcc %plugin -O3 -march=skylake-avx512 -mprefer-vector-width=512 %every_loop
+// Later GCCs avoid gathers when they tune for Skylake.
+// RUN: %gcc %plugin -O3 -march=skylake-avx512 -mtune=sapphirerapids -mprefer-vector-width=512 \
+// RUN:   %every_loop
 // DEFINE: %{figures} = mca analyze %t.o
 // DEFINE: %{only} = grep -E 'note: [0-9.]+ cycles/element on|a call of'
 
